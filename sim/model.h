@@ -44,6 +44,8 @@ struct model_machine {
 
 extern struct model_machine model_machine;
 
+#define MODEL_NEVER	UINT64_MAX
+
 /* One kind of hardware. Any callback but @probe may be NULL. */
 struct model_part {
 	/* Once, when the CPUs and the PCI root bus exist: does this machine have the part? */
@@ -59,6 +61,16 @@ struct model_part {
 	/* @offset is the xAPIC one, in x2APIC mode too. */
 	enum model_access (*apic_read)(struct model_cpu *cpu, uint32_t offset, uint32_t *value);
 	enum model_access (*apic_write)(struct model_cpu *cpu, uint32_t offset, uint32_t value);
+	/*
+	 * The CPU has executed @instructions more, all in ring 0 or all outside it.
+	 * A core is brought up to date before each access by any of its threads.
+	 */
+	void (*run)(struct model_cpu *cpu, bool user, uint64_t instructions);
+	/*
+	 * After how many more instructions there, at most, @run is due; MODEL_NEVER
+	 * if nothing counts them. Exact under -icount. Asked again after each access.
+	 */
+	uint64_t (*horizon)(struct model_cpu *cpu, bool user);
 	void (*traffic)(struct model_cpu *cpu, const struct sim_traffic *traffic);
 	/* A call from the part's own range; false if it is not one. */
 	bool (*call)(struct model_cpu *cpu, uint32_t call, uint64_t argument, uint64_t *result);
@@ -91,5 +103,18 @@ bool model_read_guest(struct model_cpu *cpu, uint64_t address, void *to, size_t 
 
 /* Send an NMI, which the CPU takes before its next instruction. */
 void model_nmi(struct model_cpu *cpu);
+
+/* Raise the performance counter LVT entry, unless it is masked. On Intel that masks it. */
+void model_pmi(struct model_cpu *cpu);
+
+static inline bool model_in_user(const struct model_cpu *cpu)
+{
+	return cpu->x86->env.hflags & HF_CPL_MASK;
+}
+
+/* A core's threads have consecutive indexes. */
+#define for_each_thread(each, of)						\
+	for (struct model_cpu *each = (of) - (of)->thread;			\
+	     each < (of) - (of)->thread + model_machine.threads; each++)
 
 #endif /* SIM_MODEL_H */
