@@ -114,21 +114,24 @@ newest_kernel()
 
 fetch_kernel()
 {
-	local dir tree release packages deb
+	local dir tree suites release packages deb
 
+	mapfile -t suites < <({ release_of "$1" && suite_of "$1"; } | uniq)
 	dir=$(kernel_dir "$1")
 	tree=${dir%/*}
-	enter_download_dir "$dir" deb "$(suite_of "$1")"
+	enter_download_dir "$dir" deb "${suites[@]}"
 	release=$(newest_kernel "$1")
 	[[ $release ]] || die "the mirror has no Linux $1 in $(suite_of "$1")"
 	mapfile -t packages < <(private_apt apt-cache depends "linux-image-$release" \
 					"linux-headers-$release" |
 		sed -nE 's/^ *(Pre)?Depends: (linux-(headers|kbuild|base|binary|modules)-[0-9].*)/\2/p')
+	# The one library that perf 7.3 needs and the tree's own perf does not.
+	[[ $1 != 7.3 ]] || packages+=(libbabeltrace2-0)
 	private_apt apt-get download "linux-image-$release" "linux-headers-$release" \
-		linux-perf "${packages[@]}"
+		"linux-perf/${suites[-1]}" "${packages[@]}"
 	for deb in *.deb; do
 		case $deb in
-		linux-headers-* | linux-kbuild-*)
+		linux-headers-* | linux-kbuild-* | lib*)
 			dpkg-deb --fsys-tarfile "$deb" | tar -x -C "$tree" --keep-directory-symlink ;;
 		*)
 			dpkg-deb -x "$deb" root ;;

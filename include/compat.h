@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The source is written for Linux 7.3; this header, included before all others,
+ * makes older kernels look the same. compat.mk defines the PMUX_HAS_ names.
+ */
+#ifndef PMUX_COMPAT_H
+#define PMUX_COMPAT_H
+
+#define pr_fmt(text)	KBUILD_MODNAME ": " text
+
+#include <linux/hrtimer.h>
+#include <linux/perf_event.h>
+#include <linux/syscore_ops.h>
+#include <asm/msr.h>
+
+#ifndef PMUX_HAS_WRMSRQ
+#define rdmsrq		rdmsrl
+#define wrmsrq		wrmsrl
+#define rdmsrq_safe	rdmsrl_safe
+#define wrmsrq_safe	wrmsrl_safe
+#endif
+
+#ifndef PMUX_HAS_RDPMC_VALUE
+#undef rdpmc
+#define rdpmc		native_read_pmc
+#endif
+
+#ifndef PMUX_HAS_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef PMUX_HAS_SYSCORE
+struct pmux_syscore_ops {
+	int (*suspend)(void *data);
+	void (*resume)(void *data);
+};
+
+struct syscore {
+	struct list_head node;
+	const struct pmux_syscore_ops *ops;
+	void *data;
+};
+
+#define syscore_ops	pmux_syscore_ops
+
+void register_syscore(struct syscore *syscore);
+void unregister_syscore(struct syscore *syscore);
+#endif
+
+/* Where a module cannot read perf_event_paranoid, ask for what its strictest value asks. */
+static inline int pmux_allow_privileged(void)
+{
+	return perfmon_capable() ? 0 : -EACCES;
+}
+
+#if defined(PMUX_HAS_INLINE_PARANOIA)
+#define perf_allow_kernel	pmux_allow_privileged
+#elif defined(PMUX_HAS_PARANOIA_ATTR)
+#define perf_allow_kernel()	perf_allow_kernel(&(struct perf_event_attr){})
+#endif
+
+#ifndef PMUX_HAS_EXPORTED_ALLOW_CPU
+#define perf_allow_cpu		pmux_allow_privileged
+#endif
+
+#ifndef PMUX_HAS_DISABLE_IRQ
+#define pending_disable_irq	pending_irq
+#endif
+
+static inline bool pmux_has_aux_action(const struct perf_event *event)
+{
+#ifdef PMUX_HAS_AUX_ACTION
+	return event->attr.aux_action;
+#else
+	return false;
+#endif
+}
+
+/* Is there a BPF program that calling event->overflow_handler would not run? */
+static inline bool pmux_bypasses_bpf(const struct perf_event *event)
+{
+#ifdef PMUX_HAS_BPF_IN_HANDLER
+	return false;
+#else
+	return READ_ONCE(event->prog);
+#endif
+}
+
+/* perf_pmu_unregister() may free a PMU's multiplexing timers while they are queued. */
+void pmux_cancel_mux_timers(struct pmu *pmu);
+
+#ifdef PMUX_HAS_PMU_CONTEXT
+#define PMUX_CAP_PER_TASK	0
+
+static inline bool pmux_context_is_borrowed(const struct pmu *pmu) { return false; }
+static inline void pmux_outlive_task(struct perf_event *event) { }
+static inline void pmux_compat_exit(void) { }
+#else
+/* All PMUs with per-task events share the context of the first, and must say so. */
+#define PMUX_CAP_PER_TASK	PERF_PMU_CAP_HETEROGENEOUS_CPUS
+
+/* Do the core's pmu_disable() and transactions around a reschedule go to another PMU? */
+static inline bool pmux_context_is_borrowed(const struct pmu *pmu)
+{
+	return raw_cpu_ptr(pmu->pmu_cpu_context)->ctx.pmu != pmu;
+}
+
+/* From event->destroy of any PMU with per-task events. */
+void pmux_outlive_task(struct perf_event *event);
+void pmux_compat_exit(void);
+#endif
+
+#endif /* PMUX_COMPAT_H */

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# What only an out-of-tree build needs. Stable kernels carry backports, so each
+# difference is found in the headers, never by version number.
+
+pmux-paren := (
+
+# $(call pmux-has,NAME,HEADER,TEXT)
+pmux-has = $(shell grep -qsF '$(3)' $(srctree)/$(2) && echo -DPMUX_HAS_$(1))
+pmux-perf = $(call pmux-has,$(1),include/linux/perf_event.h,$(2))
+
+pmux-features := \
+	$(call pmux-has,WRMSRQ,arch/x86/include/asm/msr.h,void wrmsrq) \
+	$(call pmux-has,RDPMC_VALUE,arch/x86/include/asm/msr.h,u64 rdpmc) \
+	$(call pmux-has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
+	$(call pmux-has,SYSCORE,include/linux/syscore_ops.h,struct syscore *) \
+	$(call pmux-has,AUX_ACTION,include/uapi/linux/perf_event.h,aux_action) \
+	$(call pmux-perf,PMU_CONTEXT,struct perf_cpu_pmu_context) \
+	$(call pmux-perf,DISABLE_IRQ,pending_disable_irq) \
+	$(call pmux-perf,BPF_IN_HANDLER,orig_overflow_handler) \
+	$(call pmux-perf,INLINE_PARANOIA,static inline int perf_allow_kernel$(pmux-paren)struct) \
+	$(call pmux-perf,PARANOIA_ATTR,perf_allow_kernel$(pmux-paren)struct) \
+	$(call pmux-perf,EXPORTED_ALLOW_CPU,extern int perf_allow_cpu)
+
+ccflags-y += $(pmux-features) -include $(src)/include/compat.h
+pmu_extra-y += lib/compat.o lib/overflow.o

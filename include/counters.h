@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which event sits on which counter. The caller serialises; nothing here allocates. */
+#ifndef PMUX_COUNTERS_H
+#define PMUX_COUNTERS_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+
+#define PMUX_MAX_COUNTERS	12
+
+struct perf_event;
+
+/* All zero is empty, so a scratch copy on the stack can try out a group. */
+struct pmux_counters {
+	struct perf_event *event[PMUX_MAX_COUNTERS];
+	/* Where each of those events may sit. */
+	u16 allowed[PMUX_MAX_COUNTERS];
+	u16 used;
+};
+
+/* Called after @event has been given counter @to, which was free, in place of @from. */
+typedef void pmux_moved_fn(struct perf_event *event, int from, int to);
+
+/*
+ * Seat @event on one of the @allowed counters, on a @preferred one if that is
+ * free. If none is free, move as few other events as will make room; @moved may
+ * be NULL. Returns the counter, or -EAGAIN, with nothing changed, if no seating
+ * of all the events exists.
+ */
+int pmux_counters_claim(struct pmux_counters *counters, struct perf_event *event,
+			u16 allowed, u16 preferred, pmux_moved_fn *moved);
+
+static inline void pmux_counters_release(struct pmux_counters *counters, int counter)
+{
+	counters->used &= ~BIT(counter);
+	counters->event[counter] = NULL;
+}
+
+#endif /* PMUX_COUNTERS_H */

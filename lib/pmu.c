@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Registering our PMUs, and finding those of others. */
+#include <linux/module.h>
+
+#include "pmux.h"
+#include "pmux_sysfs.h"
+
+static typeof_member(struct device, bus) pmu_bus;
+
+static void remove_pmu(void *pmu)
+{
+	pmux_cancel_mux_timers(pmu);
+	perf_pmu_unregister(pmu);
+}
+
+int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs)
+{
+	int err;
+
+	if (!sysfs || sysfs->incomplete)
+		return -ENOMEM;
+
+	pmu->module = THIS_MODULE;
+	pmu->attr_groups = sysfs->groups;
+	err = perf_pmu_register(pmu, name, type);
+	return err ?: devm_add_action_or_reset(sysfs->dev, remove_pmu, pmu);
+}
+
+static int take_no_event(struct perf_event *event)
+{
+	return -ENOENT;
+}
+
+/* perf's bus is private, but every PMU's device points at it. */
+int __init pmux_find_pmu_bus(void)
+{
+	static struct pmu scout = {
+		.module		= THIS_MODULE,
+		.task_ctx_nr	= perf_invalid_context,
+		.event_init	= take_no_event,
+	};
+	int err = perf_pmu_register(&scout, KBUILD_MODNAME, -1);
+
+	if (err)
+		return err;
+	pmu_bus = scout.dev->bus;
+	perf_pmu_unregister(&scout);
+	return 0;
+}
+
+int pmux_pmu_type(const char *name)
+{
+	struct device *dev = bus_find_device_by_name(pmu_bus, NULL, name);
+	const struct pmu *pmu;
+	int type;
+
+	if (!dev)
+		return -ENOENT;
+	pmu = dev_get_drvdata(dev);
+	type = pmu->type;
+	put_device(dev);
+	return type;
+}

@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Boot one simulated machine: guest.sh [KEY=VALUE]... [-- COMMAND]
+#
+# The status is COMMAND's, or 125 if the kernel or the model complained or the
+# guest hung. Without COMMAND the guest gives a shell. Documentation/testing.rst
+# lists the keys.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/debian.sh"
+. "$top/scripts/image.sh"
+. "$top/scripts/build.sh"
+. "$top/scripts/qemu.sh"
+. "$top/sim/machines.sh"
+
+complaints='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|unchecked MSR access|NMI received for unknown'
+complaints+='|INFO: (task|rcu|possible)|general protection fault'
+
+machine=snb-ep kernel=7.3 perf='' tcg=icount timeout=900 log=$out/console.log
+boot=() hardware=() files=()
+
+parse_options()
+{
+	while (($#)); do
+		case $1 in
+		machine=*) machine=$(one_of machine "${1#*=}" "${machines[@]}") ;;
+		kernel=*) kernel=$(one_of kernel "${1#*=}" "${kernels[@]}") ;;
+		perf=*) perf=$(one_of perf "${1#*=}" "${kernels[@]}") ;;
+		tcg=*) tcg=$(one_of tcg "${1#*=}" icount multi) ;;
+		timeout=*) timeout=${1#*=} ;;
+		log=*) log=${1#*=} ;;
+		boot=*) boot+=("${1#*=}") ;;
+		file=*) files+=("${1#*=}") ;;
+		sim=* | sockets=* | cores=* | threads=* | hypervisor=*) hardware+=("$1") ;;
+		--) command=${*:2} && break ;;
+		*) die "unknown guest option '$1'" ;;
+		esac
+		shift
+	done
+	perf=${perf:-$kernel}
+}
+
+make_initramfs()
+{
+	local root=$work/root
+
+	mkdir -p "$root"/{root,usr/local}
+	cp "$top/tests/init" "$root/init"
+	cp -r "$top/tests/guest" "$root/tests"
+	cp -r "$out/bin" "$root/usr/local/bin"
+	cp "$out/$kernel/pmu_extra.ko" "$root/root/"
+	((${#files[@]} == 0)) || cp -r "${files[@]}" "$root/root/"
+	[[ ! -v command ]] || printf '%s\n' "$command" >"$root/command"
+	pack "$root" | cat "$(kernel_dir "$perf")/perf.cpio" "$(kernel_dir "$kernel")/kernel.cpio" - \
+		>"$work/initramfs"
+}
+
+# The serial ports carry the kernel's log, the command's output and its status.
+run_qemu()
+{
+	local args limit=()
+
+	machine_args "$machine" "${hardware[@]}" >"$work/arguments"
+	mapfile -t args <"$work/arguments"
+	if [[ $tcg == multi ]]; then
+		args+=(-accel "tcg,thread=multi")
+	elif [[ -v command ]]; then
+		args+=(-icount "shift=0,sleep=off" -rtc clock=vm)
+	else
+		args+=(-icount shift=0 -rtc clock=vm)
+	fi
+	if [[ -v command ]]; then
+		limit=(timeout --foreground -k 5 "$timeout")
+		exec </dev/null
+	fi
+	boot=(console=ttyS0 printk.devkmsg=on loglevel=5 panic=-1 oops=panic panic_on_warn=1
+	      unknown_nmi_panic cryptomgr.notests "${boot[@]}")
+	in_tree trixie "${limit[@]}" "${qemu[@]}" "${args[@]}" -m 1G -nodefaults -display none \
+		-no-reboot -kernel "$(kernel_dir "$kernel")/vmlinux" -initrd "$work/initramfs" \
+		-append "${boot[*]}" -serial "file:$work/console" \
+		-chardev stdio,id=user,signal=off -serial chardev:user -serial "file:$work/status"
+}
+
+guest_failed()
+{
+	tail -n 60 "$log" >&2
+	echo "pmu-extra: $machine, Linux $kernel: $* (console: $log)" >&2
+	exit 125
+}
+
+parse_options "$@"
+need_layer kernel "$kernel"
+need_layer perf "$perf"
+need_qemu
+need_module "$kernel"
+need_programs
+work=$(mktemp -d "$out/guest.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+make_initramfs
+
+ended=0
+touch "$work/console"
+(run_qemu) || ended=$?
+tr -d '\r' <"$work/console" >"$log"
+((ended != 124)) || guest_failed "hung for $timeout s"
+((ended == 0)) || guest_failed "the simulator stopped with status $ended"
+! grep -qE "$complaints" "$log" || guest_failed "$(grep -m1 -E "$complaints" "$log")"
+[[ -s $work/status ]] || guest_failed "the guest stopped before its command ended"
+exit "$(tr -dc 0-9 <"$work/status")"

@@ -1,0 +1,111 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Run the checks and tests, and report in KTAP: test.sh [WORD]...
+#
+# With WORDs, run only what has every one of them in its path or guest options.
+# Tests that ask for the same guest share one boot.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+words=("$@")
+results=$out/results
+jobs=()
+declare -A tests_of
+
+selected()
+{
+	local word
+
+	for word in "${words[@]}"; do
+		[[ $1 == *"${word,,}"* ]] || return 1
+	done
+}
+
+# add_guests TEST KEY=VALUE...: one guest for each machine and kernel listed.
+add_guests()
+{
+	local test=$1 machines='' versions=${kernels[*]} rest='' option machine kernel guest
+
+	for option in "${@:2}"; do
+		case $option in
+		machine=*) machines=${option#*=} ;;
+		kernel=all) ;;
+		kernel=*) versions=${option#*=} ;;
+		*) rest+=" $option" ;;
+		esac
+	done
+	[[ $machines ]] || die "$test names no machine"
+	for machine in ${machines//,/ }; do
+		for kernel in ${versions//,/ }; do
+			guest="machine=$machine kernel=$kernel$rest"
+			selected "tests/guest/$test $guest " || continue
+			[[ -v tests_of[$guest] ]] || jobs+=("$guest")
+			tests_of[$guest]+=" $test"
+		done
+	done
+}
+
+find_jobs()
+{
+	local test options
+
+	for test in tests/host/*.sh; do
+		! selected "$test" || jobs+=("$test")
+	done
+	for test in tests/guest/*/*.sh; do
+		[[ $test != */lib.sh ]] || continue
+		grep -q '^# guest: ' "$test" || die "$test names no guest"
+		while read -ra options; do
+			add_guests "${test#tests/guest/}" "${options[@]}"
+		done < <(sed -n 's/^# guest: //p' "$test")
+	done
+	((${#jobs[@]})) || die "no test matches '${words[*]}'"
+}
+
+# run_job NUMBER
+run_job()
+{
+	local job=${jobs[$1 - 1]} start=$SECONDS options
+
+	if [[ -v tests_of[$job] ]]; then
+		read -ra options <<<"$job"
+		scripts/guest.sh "${options[@]}" "log=$results/$1.console" -- \
+			"MACHINE=${options[0]#*=} /tests/run${tests_of[$job]}"
+	else
+		echo "### ${job#tests/}"
+		"$job"
+	fi >"$results/$1.out" 2>&1 </dev/null || echo "not ok ends cleanly" >>"$results/$1.out"
+	awk -v number="$1" -v job="$job" -v seconds=$((SECONDS - start)) -f scripts/ktap.awk \
+		"$results/$1.out" >"$results/$1.new"
+	mv "$results/$1.new" "$results/$1.ktap"
+}
+
+# Print the finished jobs that are next in order.
+print_ready()
+{
+	while [[ -e $results/$((printed + 1)).ktap ]]; do
+		cat "$results/$((++printed)).ktap"
+	done
+}
+
+cd "$top"
+find_jobs
+rm -rf "$results"
+mkdir -p "$results"
+printf 'KTAP version 1\n1..%d\n' ${#jobs[@]}
+printed=0
+for ((number = 1; number <= ${#jobs[@]}; number++)); do
+	((number <= ${JOBS:-$(nproc)})) || wait -n
+	print_ready
+	run_job $number &
+done
+wait
+print_ready
+((printed == ${#jobs[@]})) || die "a job left no result"
+
+passed=$(cat "$results"/*.ktap | grep -c '^  ok ' || true)
+failed=$(cat "$results"/*.ktap | grep -c '^  not ok ' || true)
+grep -h '^not ok ' "$results"/*.ktap | sed 's/^/# /' || true
+echo "$passed passed, $failed failed"
+((failed == 0))

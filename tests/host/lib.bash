@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What tests on the host are written with: the scripts' helpers and the guests' assertions.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+. "$top/scripts/debian.sh"
+. "$top/scripts/build.sh"
+. "$top/tests/guest/lib.sh"
+
+cd "$top" || exit
+mkdir -p "$out"
+scratch=$(mktemp -d "$out/scratch.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+
+# silent NAME COMMAND...: it succeeds and prints nothing.
+silent()
+{
+	local output
+
+	if output=$("${@:2}" 2>&1) && [[ -z $output ]]; then pass "$1"; else fail "$1" "$output"; fi
+}
+
+# Print the project's files that match any of the patterns.
+project_files()
+{
+	git ls-files --cached --others --exclude-standard "$@" | xargs -r ls -d 2>/dev/null || true
+}

@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The kernel's semantic patches that can report, on the driver and on the rest.
+# shellcheck source=tests/host/lib.bash
+. "$(dirname "$0")/lib.bash"
+
+need_tree trixie
+need_kernel_source 7.3
+rules=$cache/linux-7.3/scripts/coccinelle
+
+# coccinelle "RULE..." FILE...
+coccinelle()
+{
+	local rule
+
+	for rule in $1; do
+		grep -q '^virtual report' "$rule" || continue
+		in_tree trixie spatch -D report --very-quiet --no-includes --include-headers \
+			--no-show-diff --cocci-file "$rule" "${@:2}" 2>&1 |
+			grep -vE '^(No rules apply|Skipping|warning: Can.t find macro)' || true
+	done
+}
+
+mapfile -t driver < <(module_sources | grep '\.[ch]$')
+mapfile -t others < <(project_files 'sim/*.[ch]' 'tests/*.[ch]')
+silent "Coccinelle on the driver" coccinelle "$(find "$rules" -name '*.cocci')" "${driver[@]}"
+# The rest is not kernel code, so only the rules about C itself apply.
+silent "Coccinelle on the model and tests" \
+	coccinelle "$(echo "$rules"/{null,tests}/*.cocci)" "${others[@]}"

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# Every C file here is one static program, linked with all of lib/.
+
+O ?= ../../build
+CFLAGS := -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread -MMD
+CFLAGS += -I. -I../../sim
+
+programs := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
+library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
+
+all: $(programs)
+
+$(O)/bin/%: $(O)/obj/%.o $(library)
+	mkdir -p $(@D)
+	$(CC) -static -pthread -o $@ $^ $(LDLIBS_$*)
+
+$(O)/obj/%.o: %.c
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) -c -o $@ $<
+
+-include $(wildcard $(O)/obj/*.d $(O)/obj/lib/*.d)
+.SECONDARY:
+.DELETE_ON_ERROR:

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check.h"
+
+bool check_between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
+{
+	bool passed = low <= actual && actual <= high;
+	va_list arguments;
+
+	if (!passed)
+		printf("# expected %" PRIu64 " to %" PRIu64 ", got %" PRIu64 "\n",
+		       low, high, actual);
+	fputs(passed ? "ok " : "not ok ", stdout);
+	va_start(arguments, name);
+	vprintf(name, arguments);
+	va_end(arguments);
+	putchar('\n');
+	fflush(stdout);
+	return passed;
+}
+
+static void run_case(const struct test_case *test)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		test->run();
+		exit(0);
+	}
+	if (waitpid(child, &status, 0) != child || status)
+		check(false, "%s runs to its end", test->name);
+}
+
+int run_cases(const struct test_case *cases, int count, char **names)
+{
+	int i;
+
+	for (i = 0; !*names && i < count; i++)
+		run_case(&cases[i]);
+
+	for (; *names; names++) {
+		for (i = 0; strcmp(cases[i].name, *names); i++) {
+			if (i == count - 1)
+				errx(2, "no case '%s'", *names);
+		}
+		run_case(&cases[i]);
+	}
+	return 0;
+}
