@@ -6,7 +6,7 @@
 #include "abi.h"
 
 enum sim_uncore_call {
-	SIM_UNCORE_EVENT = SIM_UNCORE_CALLS,	/* struct sim_uncore_event */
+	SIM_UNCORE_EVENT = SIM_UNCORE_CALLS,	/* struct sim_uncore_event; returns boxes reached */
 	SIM_UNCORE_CLOCK,			/* uint64_t: cycles to add to every box's clock */
 	SIM_UNCORE_FINGERPRINT,			/* no argument */
 };
