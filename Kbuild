@@ -5,4 +5,8 @@ ccflags-y := -I$(src)/include
 
 pmu_extra-y := lib/module.o lib/pmu.o lib/refuse.o lib/sysfs.o lib/counters.o lib/shared_regs.o
 
+pmu_extra-y += perf_event_intel_extra.o
+pmu_extra-y += $(addprefix lib/core/,counting.o debugfs.o names.o ownership.o request.o siblings.o)
+pmu_extra-y += $(addprefix cpus/core_,models.o nehalem.o sandybridge.o haswell.o skylake.o icelake.o)
+
 include $(src)/include/compat.mk

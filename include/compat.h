@@ -73,6 +73,18 @@ static inline int pmux_allow_privileged(void)
 #define pending_disable_irq	pending_irq
 #endif
 
+#ifdef PMUX_HAS_CONFIG3
+#define pmux_attr_config3(attr)	((attr)->config3)
+#else
+#define pmux_attr_config3(attr)	0
+#endif
+
+#ifdef PMUX_HAS_CONFIG4
+#define pmux_attr_config4(attr)	((attr)->config4)
+#else
+#define pmux_attr_config4(attr)	0
+#endif
+
 static inline bool pmux_has_aux_action(const struct perf_event *event)
 {
 #ifdef PMUX_HAS_AUX_ACTION

@@ -14,6 +14,8 @@ pmux-features := \
 	$(call pmux-has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
 	$(call pmux-has,SYSCORE,include/linux/syscore_ops.h,struct syscore *) \
 	$(call pmux-has,AUX_ACTION,include/uapi/linux/perf_event.h,aux_action) \
+	$(call pmux-has,CONFIG3,include/uapi/linux/perf_event.h,config3) \
+	$(call pmux-has,CONFIG4,include/uapi/linux/perf_event.h,config4) \
 	$(call pmux-perf,PMU_CONTEXT,struct perf_cpu_pmu_context) \
 	$(call pmux-perf,DISABLE_IRQ,pending_disable_irq) \
 	$(call pmux-perf,BPF_IN_HANDLER,orig_overflow_handler) \
@@ -21,5 +23,5 @@ pmux-features := \
 	$(call pmux-perf,PARANOIA_ATTR,perf_allow_kernel$(pmux-paren)struct) \
 	$(call pmux-perf,EXPORTED_ALLOW_CPU,extern int perf_allow_cpu)
 
-ccflags-y += $(pmux-features) -include $(src)/include/compat.h
+ccflags-y += $(pmux-features) -include $(src)/include/compat.h -idirafter $(src)/include/compat
 pmu_extra-y += lib/compat.o lib/overflow.o

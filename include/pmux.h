@@ -42,6 +42,12 @@ static inline int pmux_hand_over(struct perf_event *event, int type)
  */
 __printf(3, 4) int pmux_refuse(const struct perf_event *event, int error, const char *why, ...);
 
+/* Refuse config3 and config4, which no PMU of ours has. */
+int pmux_check_high_config(const struct perf_event *event);
+
+/* For a front: refuse exclude_idle, which the kernel's x86 drivers accept and ignore. */
+int pmux_check_idle(const struct perf_event *event);
+
 /*
  * Refuse the filters that no driver of ours can apply: exclude_idle, exclude_host
  * and exclude_guest. Call it last: perf retries without exclude_guest, and the

@@ -8,6 +8,7 @@
 #include "pmux.h"
 
 static int (*const parts[])(struct device *dev) = {
+	pmux_core_probe,
 };
 
 static struct device *root;

@@ -47,13 +47,29 @@ static bool guests_can_run(void)
 	       (boot_cpu_has(X86_FEATURE_VMX) || boot_cpu_has(X86_FEATURE_SVM));
 }
 
+int pmux_check_high_config(const struct perf_event *event)
+{
+	if (pmux_attr_config3(&event->attr) || pmux_attr_config4(&event->attr))
+		return pmux_refuse(event, -EINVAL, "config3 and config4 are reserved");
+	return 0;
+}
+
+int pmux_check_idle(const struct perf_event *event)
+{
+	/* A task is never the idle task. */
+	if (event->attr.exclude_idle && !event->hw.target)
+		return pmux_refuse(event, -EOPNOTSUPP,
+				   "cannot leave out idle time; drop the I modifier");
+	return 0;
+}
+
 int pmux_check_excludes(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
+	int err = pmux_check_idle(event);
 
-	/* A task is never the idle task. */
-	if (attr->exclude_idle && !event->hw.target)
-		return pmux_refuse(event, -EOPNOTSUPP, "cannot leave out idle time; drop the I modifier");
+	if (err)
+		return err;
 	if (attr->exclude_host)
 		return pmux_refuse(event, -EINVAL, "cannot count in guests alone; use the GH modifier");
 	/* KVM stops only the built-in driver's counters. */

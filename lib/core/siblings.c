@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Giving events their counters and extra registers, in agreement with the other
+ * thread of the core.
+ *
+ * Two things are fought over: the per-core offcore registers of Nehalem and
+ * Westmere, and on Sandy Bridge the counter opposite one whose event leaks. perf
+ * rotates events only on a CPU where one did not fit, so a thread that has all it
+ * wants would never let go. When a thread is kept out by its sibling, the two
+ * therefore take turns: one is barred from such claims, and both are made to
+ * schedule their events again. That goes through perf, so time_running stays true.
+ */
+#include <linux/random.h>
+#include <linux/topology.h>
+
+#include "core.h"
+
+/* A turn's length varies, so that it cannot keep step with perf's rotation. */
+#define TURN_MS		16
+
+static DEFINE_RAW_SPINLOCK(join_lock);
+
+/* A core's state is that of whichever thread came first, and outlasts that thread. */
+void pmux_core_join_sibling(struct core_cpu *cpu)
+{
+	struct core_shared *shared = &cpu->own_shared;
+	int other;
+
+	raw_spin_lock(&join_lock);
+	for_each_cpu(other, topology_sibling_cpumask(cpu->number))
+		shared = per_cpu(pmux_core_cpu, other).shared ?: shared;
+
+	raw_spin_lock(&shared->lock);
+	cpu->shared = shared;
+	cpu->thread = !!shared->threads[0];
+	shared->threads[cpu->thread] = cpu;
+	raw_spin_unlock(&shared->lock);
+	raw_spin_unlock(&join_lock);
+}
+
+void pmux_core_leave_sibling(struct core_cpu *cpu)
+{
+	struct core_shared *shared = cpu->shared;
+
+	raw_spin_lock(&join_lock);
+	raw_spin_lock(&shared->lock);
+	shared->threads[cpu->thread] = NULL;
+	shared->starved = 0;
+	shared->barred = 0;
+	cpu->shared = NULL;
+	raw_spin_unlock(&shared->lock);
+	raw_spin_unlock(&join_lock);
+}
+
+static bool needs_per_core_reg(const struct perf_event *event)
+{
+	const struct hw_perf_event_extra *extra = &event->hw.extra_reg;
+
+	return extra->alloc && pmux_core.model->extra_regs[__ffs(extra->alloc)].per_core;
+}
+
+static int claim_extra(struct core_cpu *cpu, struct hw_perf_event *hw)
+{
+	int row = __ffs(hw->extra_reg.alloc);
+	int offset = core_slot(cpu, row) - row;
+	struct pmux_need need = { hw->extra_reg.config, hw->extra_reg.alloc << offset };
+
+	if (pmux_shared_regs_claim(&cpu->shared->regs, &need, 1))
+		return -EAGAIN;
+	hw->extra_reg.idx = need.reg - offset;
+	hw->config &= ~SELECT_CODE;
+	hw->config |= pmux_core.model->extra_regs[hw->extra_reg.idx].code;
+	return 0;
+}
+
+static void release_extra(struct core_cpu *cpu, const struct hw_perf_event *hw)
+{
+	struct pmux_need need;
+
+	if (!hw->extra_reg.alloc)
+		return;
+	need.reg = core_slot(cpu, hw->extra_reg.idx);
+	pmux_shared_regs_release(&cpu->shared->regs, &need, 1);
+}
+
+/* The counters that @event must avoid, lest it corrupt the sibling's count or they its. */
+static u16 opposed_counters(const struct core_cpu *cpu, const struct perf_event *event)
+{
+	const struct core_cpu *sibling = core_sibling(cpu);
+
+	if (!sibling)
+		return 0;
+	return event->hw.flags & CORE_EVENT_LEAKS ? sibling->counters.used & CORE_GENERAL :
+						    sibling->leaking;
+}
+
+static u16 allowed_counters(const struct core_cpu *cpu, const struct perf_event *event)
+{
+	return event->hw.config_base & cpu->usable & ~opposed_counters(cpu, event);
+}
+
+/* Those that cost no selector write; else those that cost nobody one later. */
+static u16 preferred_counters(const struct core_cpu *cpu, const struct hw_perf_event *hw, u16 free)
+{
+	const u64 *selector = cpu->programmed.selector;
+	u16 unused = 0;
+
+	if (free & ~CORE_GENERAL)
+		return ~CORE_GENERAL & U16_MAX;
+	if (free & BIT(hw->idx) && selector[hw->idx] == hw->config)
+		return BIT(hw->idx);
+
+	for (; free; free &= free - 1) {
+		int counter = __ffs(free);
+
+		if (selector[counter] == hw->config)
+			return BIT(counter);
+		if (!(selector[counter] & SELECT_ENABLE))
+			unused |= BIT(counter);
+	}
+	return unused;
+}
+
+static void move_event(struct perf_event *event, int from, int to)
+{
+	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
+
+	pmux_core_halt(cpu, event, from);
+	event->hw.idx = to;
+	if (event->hw.flags & CORE_EVENT_LEAKS)
+		cpu->leaking ^= BIT(from) | BIT(to);
+	if (!(event->hw.state & PERF_HES_STOPPED))
+		__set_bit(to, &cpu->pending);
+}
+
+static int claim_counter(struct core_cpu *cpu, struct perf_event *event)
+{
+	struct pmux_counters *counters = &cpu->counters;
+	u16 allowed = allowed_counters(cpu, event);
+	u16 free = allowed & ~counters->used;
+	int counter;
+
+	/* Others may have to move, and the sibling has changed since they came. */
+	for (counter = 0; !free && counter < CORE_COUNTERS; counter++) {
+		if (counters->event[counter])
+			counters->allowed[counter] = allowed_counters(cpu, counters->event[counter]);
+	}
+
+	counter = pmux_counters_claim(counters, event, allowed,
+				      preferred_counters(cpu, &event->hw, free), move_event);
+	if (counter < 0)
+		return counter;
+	event->hw.idx = counter;
+	if (event->hw.flags & CORE_EVENT_LEAKS)
+		cpu->leaking |= BIT(counter);
+	return 0;
+}
+
+static void release_all(struct core_cpu *cpu, const struct hw_perf_event *hw)
+{
+	pmux_counters_release(&cpu->counters, hw->idx);
+	cpu->leaking &= ~BIT(hw->idx);
+	release_extra(cpu, hw);
+}
+
+static bool holds_per_core_reg(const struct core_cpu *cpu)
+{
+	int counter;
+
+	for (counter = 0; cpu && counter < CORE_FIXED; counter++) {
+		if (cpu->counters.event[counter] && needs_per_core_reg(cpu->counters.event[counter]))
+			return true;
+	}
+	return false;
+}
+
+static void note_starved(struct core_cpu *cpu)
+{
+	struct core_shared *shared = cpu->shared;
+
+	shared->starved |= BIT(cpu->thread);
+	/* The scheduler's locks may be held, so the work cannot be queued from here. */
+	if (!shared->taking_turns)
+		irq_work_queue(&shared->start_turns);
+	shared->taking_turns = true;
+}
+
+static bool must_yield(const struct core_cpu *cpu, const struct perf_event *event)
+{
+	if (!(cpu->shared->barred & BIT(cpu->thread)) || event->group_leader->attr.pinned)
+		return false;
+	return needs_per_core_reg(event) ||
+	       (pmux_core.model->counting->has_leaks && event->hw.idx < CORE_FIXED);
+}
+
+static int claim_all(struct core_cpu *cpu, struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+	const struct core_cpu *sibling = core_sibling(cpu);
+
+	if (hw->extra_reg.alloc && claim_extra(cpu, hw)) {
+		if (holds_per_core_reg(sibling))
+			note_starved(cpu);
+		return -EAGAIN;
+	}
+	if (claim_counter(cpu, event)) {
+		release_extra(cpu, hw);
+		if (sibling && (opposed_counters(cpu, event) || cpu->leaking))
+			note_starved(cpu);
+		return -EAGAIN;
+	}
+	/* Only now, so that a barred thread with no real conflict does not prolong the turns. */
+	if (must_yield(cpu, event)) {
+		release_all(cpu, hw);
+		return -EAGAIN;
+	}
+	return 0;
+}
+
+int pmux_core_claim(struct core_cpu *cpu, struct perf_event *event)
+{
+	int err;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&cpu->shared->lock);
+	err = claim_all(cpu, event);
+	raw_spin_unlock(&cpu->shared->lock);
+	return err;
+}
+
+void pmux_core_release(struct core_cpu *cpu, struct perf_event *event)
+{
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&cpu->shared->lock);
+	release_all(cpu, &event->hw);
+	raw_spin_unlock(&cpu->shared->lock);
+}
+
+bool pmux_core_is_kick(const struct perf_event *event)
+{
+	return event->overflow_handler_context == &pmux_core;
+}
+
+static void never_called(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+}
+
+/* A new pinned event makes perf schedule all of a CPU's again. This one uses no hardware. */
+static void kick(int number)
+{
+	struct perf_event_attr attr = {
+		.type	= pmux_core.driver->type,
+		.size	= sizeof(attr),
+		.pinned	= 1,
+	};
+	struct perf_event *event;
+
+	event = perf_event_create_kernel_counter(&attr, number, NULL, never_called, &pmux_core);
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+}
+
+/* The thread to bar next, as a bit. Never the same one twice: a pinned event cannot yield. */
+static u8 choose_barred(const struct core_shared *shared)
+{
+	u8 candidates = ((shared->starved & 1) << 1 | shared->starved >> 1) & ~shared->barred;
+
+	if (!shared->threads[0] || !shared->threads[1])
+		return 0;
+	return candidates & -candidates;
+}
+
+static void next_turn(struct work_struct *work)
+{
+	struct core_shared *shared = container_of(work, struct core_shared, next_turn.work);
+	int loser = -1, winner;
+	u8 barred;
+	bool more;
+
+	raw_spin_lock_irq(&shared->lock);
+	barred = choose_barred(shared);
+	more = barred || shared->barred;
+	shared->taking_turns = more;
+	shared->starved = 0;
+	/* While the loser lets go, the winner must not snatch a pinned event's register. */
+	shared->barred = barred ? GENMASK(CORE_THREADS - 1, 0) : 0;
+	if (barred) {
+		loser = shared->threads[__ffs(barred)]->number;
+		winner = shared->threads[!__ffs(barred)]->number;
+	}
+	raw_spin_unlock_irq(&shared->lock);
+
+	if (barred) {
+		kick(loser);
+		raw_spin_lock_irq(&shared->lock);
+		shared->barred &= barred;
+		raw_spin_unlock_irq(&shared->lock);
+		kick(winner);
+	}
+
+	/* Each thread gets one turn of every length. */
+	if (!(barred & BIT(1)) || !shared->turn_length)
+		shared->turn_length = msecs_to_jiffies(TURN_MS + get_random_u32() % TURN_MS);
+	if (more)
+		queue_delayed_work(system_highpri_wq, &shared->next_turn, shared->turn_length);
+}
+
+static void start_turns(struct irq_work *work)
+{
+	struct core_shared *shared = container_of(work, struct core_shared, start_turns);
+
+	queue_delayed_work(system_highpri_wq, &shared->next_turn, msecs_to_jiffies(TURN_MS));
+}
+
+static void stop_turns(void *unused)
+{
+	int number;
+
+	for_each_possible_cpu(number) {
+		struct core_shared *shared = per_cpu_ptr(&pmux_core_cpu.own_shared, number);
+
+		irq_work_sync(&shared->start_turns);
+		cancel_delayed_work_sync(&shared->next_turn);
+	}
+}
+
+int pmux_core_siblings_init(struct device *dev)
+{
+	int number;
+
+	BUILD_BUG_ON(CORE_THREADS * CORE_MAX_EXTRA_REGS > PMUX_MAX_SHARED_REGS);
+	BUILD_BUG_ON(CORE_COUNTERS > PMUX_MAX_COUNTERS);
+
+	for_each_possible_cpu(number) {
+		struct core_shared *shared = per_cpu_ptr(&pmux_core_cpu.own_shared, number);
+
+		raw_spin_lock_init(&shared->lock);
+		init_irq_work(&shared->start_turns, start_turns);
+		INIT_DELAYED_WORK(&shared->next_turn, next_turn);
+	}
+	return devm_add_action_or_reset(dev, stop_turns, NULL);
+}
