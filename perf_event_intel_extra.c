@@ -254,13 +254,14 @@ int pmux_core_probe(struct device *dev)
 		      "offcore fronts the kernel's cpu";
 	} else if (!drivable) {
 		pr_err("core: cannot drive the counters of this %s; %s\n", pmux_core.model->name,
-		       built_in ? "load without takeover=1" : "and the kernel has no driver to front");
+		       built_in ? "load without takeover=1" : "nor can the kernel");
 		return built_in ? -EOPNOTSUPP : -ENODEV;
 	} else if (built_in) {
 		err = add_driver(dev, "offcore", -1, pmux_core_offcore_sysfs(dev));
 		how = "offcore drives the counters while it has events";
 	} else {
-		err = add_driver(dev, "cpu", PERF_TYPE_RAW, pmux_core_cpu_sysfs(dev)) ?: add_front(dev);
+		err = add_driver(dev, "cpu", PERF_TYPE_RAW, pmux_core_cpu_sysfs(dev)) ?:
+		      add_front(dev);
 		how = "we drive the counters as cpu, and offcore fronts that";
 	}
 

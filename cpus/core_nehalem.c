@@ -65,19 +65,19 @@ static const struct core_rule westmere_rules[] = {
 	{}
 };
 
-#define COMMON_HARDWARE									\
-	CORE_ARCHITECTURAL_EVENTS,							\
+#define STALLED_CYCLES									\
 	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND]	= CORE_CYCLES_WITHOUT(0x0e, 0x01),	\
 	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND]	= CORE_CYCLES_WITHOUT(0xb1, 0x3f)
 
 /* Reads, writes and prefetches; for each, accesses and misses. */
 #define COMMON_CACHES									\
-	[PERF_COUNT_HW_CACHE_L1D] = { { 0x010b, 0x0151 }, { 0x020b, 0x0251 }, { 0x014e, 0x024e } }, \
+	[PERF_COUNT_HW_CACHE_L1D] = { { 0x010b, 0x0151 }, { 0x020b, 0x0251 },		\
+				      { 0x014e, 0x024e } },				\
 	[PERF_COUNT_HW_CACHE_L1I] = { { 0x0380, 0x0280 } },				\
 	[PERF_COUNT_HW_CACHE_BPU] = { { 0x00c4, 0x03e8 } }
 
 static const struct core_generic nehalem_generic = {
-	.hardware = { COMMON_HARDWARE },
+	.hardware = { CORE_ARCHITECTURAL_EVENTS, STALLED_CYCLES },
 	.cache = {
 		COMMON_CACHES,
 		[PERF_COUNT_HW_CACHE_DTLB] = { { 0x0f40, 0x0108 }, { 0x0f41, 0x010c } },
@@ -86,7 +86,7 @@ static const struct core_generic nehalem_generic = {
 };
 
 static const struct core_generic westmere_generic = {
-	.hardware = { COMMON_HARDWARE },
+	.hardware = { CORE_ARCHITECTURAL_EVENTS, STALLED_CYCLES },
 	.cache = {
 		COMMON_CACHES,
 		[PERF_COUNT_HW_CACHE_DTLB] = { { 0x010b, 0x0108 }, { 0x020b, 0x010c } },

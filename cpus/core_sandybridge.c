@@ -64,7 +64,8 @@ static const struct core_generic generic = {
 	},
 	/* Reads, writes and prefetches; for each, accesses and misses. */
 	.cache = {
-		[PERF_COUNT_HW_CACHE_L1D]  = { { 0x81d0, 0x0151 }, { 0x82d0, 0x0851 }, { 0, 0x024e } },
+		[PERF_COUNT_HW_CACHE_L1D]  = { { 0x81d0, 0x0151 }, { 0x82d0, 0x0851 },
+					       { 0, 0x024e } },
 		[PERF_COUNT_HW_CACHE_L1I]  = { { 0, 0x0280 } },
 		[PERF_COUNT_HW_CACHE_DTLB] = { { 0x81d0, 0x0108 }, { 0x82d0, 0x0149 } },
 		[PERF_COUNT_HW_CACHE_ITLB] = { { 0x1085, 0x0185 } },

@@ -86,7 +86,7 @@ struct core_shared {
 	/* Written without the lock, by a holder, once the register has the value. */
 	u64 written[CORE_MAX_EXTRA_REGS];
 
-	/* Taking turns: the threads, as bits, that their sibling has kept out, and the barred one. */
+	/* Threads, as bits: those that the sibling has kept out, and those that must yield. */
 	u8 starved, barred;
 	bool taking_turns;
 	unsigned long turn_length;
@@ -151,8 +151,6 @@ static inline bool core_row_is_ours(const struct core_extra_reg *reg)
 {
 	return reg->msr && reg->kind == CORE_OFFCORE;
 }
-
-#define for_each_extra_reg(reg)	for ((reg) = pmux_core.model->extra_regs; (reg)->code; (reg)++)
 
 /* request.c: process context. */
 int pmux_core_check_request(struct perf_event *event, struct core_request *request);

@@ -118,7 +118,7 @@ struct core_model {
 	[4] = "pf_data_rd", [5] = "pf_rfo"
 
 #define CORE_SNOOPING_NAMES						\
-	CORE_DEMAND_NAMES, [7] = "pf_llc_data_rd", [8] = "pf_llc_rfo",	\
+	[7] = "pf_llc_data_rd", [8] = "pf_llc_rfo", CORE_DEMAND_NAMES,	\
 	[15] = "other", [16] = "any_response", [17] = "no_supplier",	\
 	[18] = "llc_hit_m", [19] = "llc_hit_e", [20] = "llc_hit_s", [21] = "llc_hit_f", \
 	[31] = "snoop_none", [32] = "snoop_not_needed", [33] = "snoop_miss",	\
@@ -130,7 +130,8 @@ struct core_model {
 	[3] = "writeback", [6] = "pf_code_rd", [9] = "pf_llc_code_rd",	\
 	[10] = "bus_locks", [11] = "streaming_stores"
 
-#define CORE_HOP_NAMES	[27] = "remote_hop0", [28] = "remote_hop1", [29] = "remote_hop2"
+#define CORE_HOP_NAMES							\
+	[27] = "remote_hop0", [28] = "remote_hop1", [29] = "remote_hop2"
 
 #define CORE_SUPPLIERS		GENMASK_ULL(30, 17)
 #define CORE_SNOOPS		GENMASK_ULL(37, 31)

@@ -55,7 +55,7 @@ static inline u64 pmux_period_end(struct perf_event *event)
 	return counted - overshoot;
 }
 
-/* How much the hardware, whose range is @shortest to @longest, should count before it interrupts. */
+/* What the hardware, whose range is @shortest to @longest, should count to its interrupt. */
 static inline u64 pmux_period_to_arm(struct perf_event *event, s64 shortest, s64 longest)
 {
 	if (pmux_is_held(event))

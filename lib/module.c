@@ -48,12 +48,12 @@ static int __init probe_parts(void)
 		void *group = devres_open_group(root, NULL, GFP_KERNEL);
 		int err = group ? parts[i](root) : -ENOMEM;
 
-		if (err == -ENODEV)
-			devres_release_group(root, group);
-		else if (err)
-			return err;
-		else
+		if (!err)
 			result = 0;
+		else if (err == -ENODEV)
+			devres_release_group(root, group);
+		else
+			return err;
 	}
 	if (result)
 		pr_err("nothing to drive or front on this CPU (%s, family %#x, model %#x)\n",

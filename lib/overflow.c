@@ -179,6 +179,8 @@ static noinline void disable_from_nmi(struct perf_event *event, int signal)
 
 void pmux_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
+	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
+
 	pmux_account_interrupt(event);
 	if (event->attr.freq)
 		steer_period(event, data->period);
@@ -193,7 +195,7 @@ void pmux_overflow(struct perf_event *event, struct perf_sample_data *data, stru
 		if (unlikely(atomic_read(&event->event_limit)) &&
 		    atomic_dec_and_test(&event->event_limit))
 			disable_from_nmi(event, POLL_HUP);
-		READ_ONCE(event->overflow_handler)(event, data, regs);
+		handler(event, data, regs);
 	}
 
 	if (unlikely((event->parent ?: event)->fasync)) {

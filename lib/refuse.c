@@ -71,7 +71,8 @@ int pmux_check_excludes(const struct perf_event *event)
 	if (err)
 		return err;
 	if (attr->exclude_host)
-		return pmux_refuse(event, -EINVAL, "cannot count in guests alone; use the GH modifier");
+		return pmux_refuse(event, -EINVAL,
+				   "cannot count in guests alone; use the GH modifier");
 	/* KVM stops only the built-in driver's counters. */
 	if (attr->exclude_guest && guests_can_run())
 		return pmux_refuse(event, -EINVAL, "cannot leave out guests; use the GH modifier");

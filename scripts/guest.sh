@@ -8,10 +8,15 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/debian.sh
 . "$top/scripts/debian.sh"
+# shellcheck source=scripts/image.sh
 . "$top/scripts/image.sh"
+# shellcheck source=scripts/build.sh
 . "$top/scripts/build.sh"
+# shellcheck source=scripts/qemu.sh
 . "$top/scripts/qemu.sh"
+# shellcheck source=sim/machines.sh
 . "$top/sim/machines.sh"
 
 complaints='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|unchecked MSR access|NMI received for unknown'

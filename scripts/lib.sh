@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What every host script needs: paths, cached steps, and the Debian trees.
 
 set -euo pipefail
@@ -7,7 +7,6 @@ shopt -s inherit_errexit
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 cache=${PMU_EXTRA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmu-extra}
-# shellcheck disable=SC2034
 out=$top/build
 kernels=(6.1 6.12 7.3)
 

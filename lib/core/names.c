@@ -31,7 +31,7 @@ static struct pmux_sysfs *common_sysfs(struct device *dev)
 	pmux_sysfs_add_formats(sysfs, selector_terms);
 	if (pmux_core.any_thread)
 		pmux_sysfs_add_format(sysfs, "any", PMUX_CONFIG, SELECT_ANY_THREAD);
-	for_each_extra_reg(reg) {
+	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		const struct pmux_format *term = &extra_terms[reg->kind];
 
 		if (!__test_and_set_bit(reg->kind, &kinds))
@@ -74,7 +74,8 @@ static void add_alias(struct pmux_sysfs *sysfs, const char *name, u64 response)
 	const struct core_extra_reg *reg = &pmux_core.model->extra_regs[0];
 
 	if (response)
-		pmux_sysfs_add_text(sysfs, PMUX_EVENTS, name, "event=%#x,umask=%#x,offcore_rsp=%#llx",
+		pmux_sysfs_add_text(sysfs, PMUX_EVENTS, name,
+				    "event=%#x,umask=%#x,offcore_rsp=%#llx",
 				    reg->code & 0xff, reg->code >> 8,
 				    (ALIAS_REQUESTS | response) & reg->valid);
 }

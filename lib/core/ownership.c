@@ -82,7 +82,7 @@ static u32 find_broken_register(void)
 		if (!(selector & SELECT_ENABLE) && !keeps_value(msr))
 			return msr;
 	}
-	for_each_extra_reg(reg) {
+	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		if (core_row_is_ours(reg) && !keeps_value(reg->msr))
 			return reg->msr;
 	}
@@ -185,7 +185,7 @@ static u16 survey(struct core_registers *found)
 			in_use |= BIT(counter);
 	}
 
-	for_each_extra_reg(reg) {
+	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		if (core_row_is_ours(reg))
 			rdmsrq(reg->msr, found->extra[reg - pmux_core.model->extra_regs]);
 	}

@@ -23,7 +23,7 @@ static const struct core_extra_reg *find_extra_reg(u64 config)
 {
 	const struct core_extra_reg *reg;
 
-	for_each_extra_reg(reg) {
+	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		if (reg->code == (config & SELECT_CODE))
 			return reg;
 	}
@@ -43,11 +43,10 @@ static const char *missing_from(u64 mask)
 	bool supplier = mask & offcore->suppliers, snoop = mask & offcore->snoops;
 	bool response = mask & offcore->responses || (supplier && snoop);
 
-	if (!(mask & offcore->requests))
-		return response ? "a request bit, such as demand_data_rd" :
-				  "a request bit and a response, such as demand_data_rd,any_response";
 	if (response)
-		return NULL;
+		return mask & offcore->requests ? NULL : "a request bit, such as demand_data_rd";
+	if (!(mask & offcore->requests))
+		return "a request bit and a response, such as demand_data_rd,any_response";
 	if (supplier)
 		return "a snoop bit to go with its supplier, such as snoop_miss";
 	if (snoop)
@@ -171,7 +170,7 @@ static int generic_cache_request(u64 config, struct core_request *request)
 	}
 
 	make_offcore(request);
-	request->extra = cache == PERF_COUNT_HW_CACHE_LL ? halves->llc[result] : halves->node[result];
+	request->extra = (cache == PERF_COUNT_HW_CACHE_LL ? halves->llc : halves->node)[result];
 	/* A client has no remote bits. */
 	request->extra = (request->extra | halves->requests[op]) & request->reg->valid;
 	return missing_from(request->extra) ? -ENOENT : 0;
@@ -236,7 +235,8 @@ static int check_drivable(struct perf_event *event, const struct core_request *r
 				   pmux_core.model->name, shortest);
 	/* A child's event was allowed when its parent's was opened. */
 	if (request->config & SELECT_ANY_THREAD && !event->parent && perf_allow_cpu())
-		return pmux_refuse(event, -EACCES, "'any' counts the sibling too, and needs CAP_PERFMON");
+		return pmux_refuse(event, -EACCES,
+				   "'any' counts the sibling too, and needs CAP_PERFMON");
 	return pmux_check_overflow(event);
 }
 
@@ -263,7 +263,7 @@ int pmux_core_set_up_event(struct perf_event *event, const struct core_request *
 		hw->flags |= CORE_EVENT_LEAKS;
 
 	hw->extra_reg.config = request->extra;
-	for_each_extra_reg(reg) {
+	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		if (request->reg && reg->kind == request->reg->kind && reg->msr)
 			hw->extra_reg.alloc |= BIT(reg - pmux_core.model->extra_regs);
 	}

@@ -142,8 +142,10 @@ static int claim_counter(struct core_cpu *cpu, struct perf_event *event)
 
 	/* Others may have to move, and the sibling has changed since they came. */
 	for (counter = 0; !free && counter < CORE_COUNTERS; counter++) {
-		if (counters->event[counter])
-			counters->allowed[counter] = allowed_counters(cpu, counters->event[counter]);
+		const struct perf_event *other = counters->event[counter];
+
+		if (other)
+			counters->allowed[counter] = allowed_counters(cpu, other);
 	}
 
 	counter = pmux_counters_claim(counters, event, allowed,
@@ -168,7 +170,9 @@ static bool holds_per_core_reg(const struct core_cpu *cpu)
 	int counter;
 
 	for (counter = 0; cpu && counter < CORE_FIXED; counter++) {
-		if (cpu->counters.event[counter] && needs_per_core_reg(cpu->counters.event[counter]))
+		const struct perf_event *event = cpu->counters.event[counter];
+
+		if (event && needs_per_core_reg(event))
 			return true;
 	}
 	return false;

@@ -4,8 +4,11 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+# shellcheck source=scripts/debian.sh
 . "$top/scripts/debian.sh"
+# shellcheck source=scripts/build.sh
 . "$top/scripts/build.sh"
+# shellcheck source=tests/guest/lib.sh
 . "$top/tests/guest/lib.sh"
 
 cd "$top" || exit

@@ -16,7 +16,7 @@ checkpatch()
 # Advice that only makes sense inside the kernel, or against QEMU's own type names.
 outside_kernel=CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,BIT_MACRO,VOLATILE
 outside_kernel+=,STRCPY,STRNCPY,NAKED_SSCANF,SSCANF_TO_KSTRTO,CONSIDER_KSTRTO,ARRAY_SIZE
-outside_kernel+=,PREFER_FALLTHROUGH
+outside_kernel+=,PREFER_FALLTHROUGH,EMBEDDED_FUNCTION_NAME
 
 mapfile -t driver < <(project_files "$@" | grep '\.[ch]$' | grep -vE '^(sim|tests)/')
 mapfile -t others < <(project_files "$@" | grep '\.[ch]$' | grep -E '^(sim|tests)/')
@@ -24,11 +24,12 @@ mapfile -t scripts < <(project_files "$@" | xargs grep -lE '^(#!/bin/(ba)?sh|# s
 			grep -v '^tests/guest/.*/')
 mapfile -t tests < <(project_files "$@" | grep '^tests/guest/.*/.*\.sh$')
 
-silent "checkpatch on the driver" checkpatch "${driver[@]}"
+# The driver is arch/x86 code, where checkpatch allows <asm/...> headers.
+silent "checkpatch on the driver" checkpatch --ignore INCLUDE_LINUX "${driver[@]}"
 ((${#others[@]} == 0)) ||
 	silent "checkpatch on the model and tests" checkpatch --ignore "$outside_kernel" "${others[@]}"
 ((${#scripts[@]} == 0)) ||
-	silent "shellcheck on the scripts" in_tree trixie shellcheck -x -f gcc "${scripts[@]}"
+	silent "shellcheck on the scripts" in_tree trixie shellcheck -x -P "$top" -f gcc "${scripts[@]}"
 # tests/guest/run sources each test, after the files that set its variables.
 ((${#tests[@]} == 0)) ||
 	silent "shellcheck on the guest tests" \

@@ -87,8 +87,10 @@ static int topology(int cpu, const char *what)
 
 static int neighbour_of(int cpu)
 {
+	int socket = topology(cpu, "physical_package_id");
+
 	for (int other = 0; other < sysconf(_SC_NPROCESSORS_CONF); other++) {
-		if (topology(other, "physical_package_id") == topology(cpu, "physical_package_id") &&
+		if (topology(other, "physical_package_id") == socket &&
 		    topology(other, "core_id") != topology(cpu, "core_id"))
 			return other;
 	}

@@ -14,33 +14,33 @@
 
 #define PMUS	"/sys/bus/event_source/devices"
 
-#define ATTRIBUTE(term, field)	(!strcmp(name, term) && (attr->field = value, true))
+#define ATTRIBUTE(term, field)	(!strcmp(name, term) && ((field) = value, true))
 
 static bool set_attribute(struct perf_event_attr *attr, const char *name, uint64_t value)
 {
 	attr->freq |= !strcmp(name, "freq");
-	return ATTRIBUTE("config", config) ||
-	       ATTRIBUTE("config1", config1) ||
-	       ATTRIBUTE("config2", config2) ||
-	       ATTRIBUTE("config3", config3) ||
-	       ATTRIBUTE("period", sample_period) ||
-	       ATTRIBUTE("freq", sample_freq) ||
-	       ATTRIBUTE("sample_type", sample_type) ||
-	       ATTRIBUTE("branch_sample_type", branch_sample_type) ||
-	       ATTRIBUTE("read_format", read_format) ||
-	       ATTRIBUTE("disabled", disabled) ||
-	       ATTRIBUTE("inherit", inherit) ||
-	       ATTRIBUTE("pinned", pinned) ||
-	       ATTRIBUTE("exclusive", exclusive) ||
-	       ATTRIBUTE("precise", precise_ip) ||
-	       ATTRIBUTE("sigtrap", sigtrap) ||
-	       ATTRIBUTE("remove_on_exec", remove_on_exec) ||
-	       ATTRIBUTE("exclude_user", exclude_user) ||
-	       ATTRIBUTE("exclude_kernel", exclude_kernel) ||
-	       ATTRIBUTE("exclude_hv", exclude_hv) ||
-	       ATTRIBUTE("exclude_idle", exclude_idle) ||
-	       ATTRIBUTE("exclude_host", exclude_host) ||
-	       ATTRIBUTE("exclude_guest", exclude_guest);
+	return ATTRIBUTE("config", attr->config) ||
+	       ATTRIBUTE("config1", attr->config1) ||
+	       ATTRIBUTE("config2", attr->config2) ||
+	       ATTRIBUTE("config3", attr->config3) ||
+	       ATTRIBUTE("period", attr->sample_period) ||
+	       ATTRIBUTE("freq", attr->sample_freq) ||
+	       ATTRIBUTE("sample_type", attr->sample_type) ||
+	       ATTRIBUTE("branch_sample_type", attr->branch_sample_type) ||
+	       ATTRIBUTE("read_format", attr->read_format) ||
+	       ATTRIBUTE("disabled", attr->disabled) ||
+	       ATTRIBUTE("inherit", attr->inherit) ||
+	       ATTRIBUTE("pinned", attr->pinned) ||
+	       ATTRIBUTE("exclusive", attr->exclusive) ||
+	       ATTRIBUTE("precise", attr->precise_ip) ||
+	       ATTRIBUTE("sigtrap", attr->sigtrap) ||
+	       ATTRIBUTE("remove_on_exec", attr->remove_on_exec) ||
+	       ATTRIBUTE("exclude_user", attr->exclude_user) ||
+	       ATTRIBUTE("exclude_kernel", attr->exclude_kernel) ||
+	       ATTRIBUTE("exclude_hv", attr->exclude_hv) ||
+	       ATTRIBUTE("exclude_idle", attr->exclude_idle) ||
+	       ATTRIBUTE("exclude_host", attr->exclude_host) ||
+	       ATTRIBUTE("exclude_guest", attr->exclude_guest);
 }
 
 /* @format is like "config1:0-7,21": the value's bits go there, lowest first. */
