@@ -9,7 +9,7 @@ declare -A tree_packages=(
 		  zstd xz-utils patch meson ninja-build pkgconf python3-venv python3-wheel
 		  python3-setuptools libglib2.0-dev zlib1g-dev libfdt-dev seabios
 		  qemu-system-data sparse coccinelle shellcheck perl libpfm4-dev git
-		  flex bison bc libelf-dev libssl-dev python3-docutils python3-ply python3-git"
+		  flex bison bc libelf-dev libssl-dev python3-docutils"
 )
 
 need_host_tools()

@@ -7,9 +7,10 @@
 need_tree trixie
 need_kernel_source 7.3
 
+# Given a repository, it would look for the kernel's list of licences in it.
 checkpatch()
 {
-	(($# == 0)) || in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
+	(($# == 0)) || GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
 		--root="$cache/linux-7.3" --strict --terse --no-summary --show-types -f "$@"
 }
 
