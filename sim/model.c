@@ -26,6 +26,8 @@ const struct model_part *model_parts[MAX_PARTS + 1];
 static const struct model_part *known_parts[MAX_PARTS];
 static int known_part_count;
 static uint64_t (*tallies)[TALLY_KINDS];
+/* While the setting "tolerate" is on, violations are only counted: for tests of the model. */
+static uint64_t tolerate, violations;
 
 static const char *const tally_names[TALLY_KINDS] = {
 	[TALLY_MSR_READS]	= "msr_reads",
@@ -56,6 +58,9 @@ void model_violation(const char *format, ...)
 	g_autofree char *text = NULL;
 	va_list arguments;
 
+	violations++;
+	if (tolerate)
+		return;
 	va_start(arguments, format);
 	text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
@@ -109,6 +114,10 @@ static bool get_value(const char *name, int cpu, uint64_t *value)
 {
 	bool known = false;
 
+	if (!strcmp(name, "violations")) {
+		*value = violations;
+		return true;
+	}
 	*value = 0;
 	for (int i = 0; i < model_machine.cpus; i++)
 		if (cpu == SIM_ALL_CPUS || cpu == i)
@@ -122,6 +131,10 @@ static bool set_value(const char *name, int cpu, uint64_t value)
 {
 	bool known = false;
 
+	if (!strcmp(name, "tolerate")) {
+		tolerate = value;
+		return true;
+	}
 	for_each_part_with(part, set)
 		known |= part->set(name, cpu, value);
 	return known;
