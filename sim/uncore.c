@@ -215,31 +215,29 @@ static bool call(struct model_cpu *cpu, uint32_t number, uint64_t argument, uint
 	}
 }
 
-#define SETTING(name)	#name, &uncore.name
-
 /* @apply brings each box into line with a new value. */
 static const struct setting {
 	const char *name;
 	uint64_t *value;
 	void (*apply)(struct uncore_box *box);
 } settings[] = {
-	{ SETTING(absent) },
-	{ SETTING(bar_enabled) },
-	{ SETTING(bus_order) },
-	{ SETTING(carried) },
-	{ SETTING(carry) },
-	{ SETTING(carry_skip) },
-	{ SETTING(cbos) },
-	{ SETTING(clock) },
-	{ SETTING(firmware_counter), count_as_firmware },
-	{ SETTING(firmware_frozen), freeze_as_firmware },
-	{ SETTING(host_bridge) },
-	{ SETTING(node_ids) },
-	{ SETTING(preload), preload },
-	{ SETTING(preload_gap), preload },
-	{ SETTING(tolerate) },
-	{ SETTING(ubox_fixed_width), narrow_fixed_counter },
-	{ SETTING(violations) },
+	{ "absent", &uncore.absent },
+	{ "bar_enabled", &uncore.bar_enabled },
+	{ "bus_order", &uncore.bus_order },
+	{ "carried", &uncore.carried },
+	{ "carry", &uncore.carry },
+	{ "carry_skip", &uncore.carry_skip },
+	{ "cbos", &uncore.cbos },
+	{ "clock", &uncore.clock },
+	{ "firmware_counter", &uncore.firmware_counter, count_as_firmware },
+	{ "firmware_frozen", &uncore.firmware_frozen, freeze_as_firmware },
+	{ "host_bridge", &uncore.host_bridge },
+	{ "node_ids", &uncore.node_ids },
+	{ "preload", &uncore.preload, preload },
+	{ "preload_gap", &uncore.preload_gap, preload },
+	{ "tolerate", &uncore.tolerate },
+	{ "ubox_fixed_width", &uncore.ubox_fixed_width, narrow_fixed_counter },
+	{ "violations", &uncore.violations },
 	{ "channels.0", &uncore.socket[0].channels },
 	{ "channels.1", &uncore.socket[1].channels },
 	{ "channels.2", &uncore.socket[2].channels },

@@ -7,7 +7,7 @@
 #include "model.h"
 #include "abi_uncore.h"
 
-#define BITS(high, low)		MAKE_64BIT_MASK(low, (high) - (low) + 1)
+#define BITS(high, low)		((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 
 #define UNCORE_SOCKETS		4
 #define UNCORE_COUNTERS		8
@@ -126,6 +126,7 @@ struct uncore_range {
 struct uncore_generation {
 	const struct uncore_type *const *types;
 	const struct uncore_function *functions;
+	uint16_t first_id;			/* added to the id of each function */
 	const struct uncore_range *absent;	/* MSRs that fault unless a box has them */
 	uint32_t node_id, node_map;		/* offsets in the topology function */
 	uint32_t bus_number_msr;

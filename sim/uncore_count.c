@@ -164,7 +164,7 @@ static void count_idle(struct uncore_box *box, uint64_t cycles, add_fn *add)
 
 static uint64_t cycles_in(int64_t nanoseconds, uint64_t hz)
 {
-	return (unsigned __int128)nanoseconds * hz / NANOSECONDS_PER_SECOND;
+	return (__uint128_t)nanoseconds * hz / NANOSECONDS_PER_SECOND;
 }
 
 void uncore_catch_up(struct uncore_box *box)
@@ -201,7 +201,7 @@ void uncore_announce(struct uncore_box *box, const struct sim_uncore_event *even
 
 	if (type->cas_rate && event->event == EVENT_CAS)
 		top = type->cas_rate;
-	if ((unsigned __int128)event->rate * event->per_cycle > top)
+	if ((__uint128_t)event->rate * event->per_cycle > top)
 		uncore_violation(box, "no event can run faster than %" PRIu64 " a second", top);
 	g_array_append_val(box->steady, steady);
 }

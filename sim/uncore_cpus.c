@@ -224,6 +224,7 @@ static const struct uncore_generation snb_ep = {
 		.select_valid = BITS(63, 0), .hz = RING_HZ,				\
 	})
 
+#define HASWELL_CBOS(n)	PLAIN_BOX("cbox", n, 0xe00, 0xe01, 0xe08, 0x10)
 #define HASWELL_PCU	PLAIN_BOX("pcu", 1, 0x710, 0x711, 0x717, 0)
 #define HASWELL_SBOX	PLAIN_BOX("sbox", 4, 0x720, 0x721, 0x726, 0xa)
 
@@ -252,28 +253,32 @@ static const struct uncore_generation ivb_ep = {
 	.traffic = xeon_traffic,
 };
 
-/* Broadwell-EP differs in the high byte of its device ids, and in having more CBos. */
-#define HASWELL_GENERATION(ids, cbos) {							\
-	.types = TYPES(&xeon_imc, PLAIN_BOX("cbox", cbos, 0xe00, 0xe01, 0xe08, 0x10),	\
-		       HASWELL_PCU, HASWELL_SBOX),					\
-	.functions = (const struct uncore_function[]){					\
-		{ FUNCTION_TOPOLOGY, "topology", 0, (ids) | 0x1e, 0x10, 5 },		\
-		{ FUNCTION_BOX, "imc", 0, (ids) | 0xb0, 0x14, 0 },			\
-		{ FUNCTION_BOX, "imc", 1, (ids) | 0xb1, 0x14, 1 },			\
-		{ FUNCTION_BOX, "imc", 2, (ids) | 0xb4, 0x15, 0 },			\
-		{ FUNCTION_BOX, "imc", 3, (ids) | 0xb5, 0x15, 1 },			\
-		{ FUNCTION_BOX, "imc", 4, (ids) | 0xd0, 0x17, 0 },			\
-		{ FUNCTION_BOX, "imc", 5, (ids) | 0xd1, 0x17, 1 },			\
-		{ FUNCTION_BOX, "imc", 6, (ids) | 0xd4, 0x18, 0 },			\
-		{ FUNCTION_BOX, "imc", 7, (ids) | 0xd5, 0x18, 1 },			\
-		{}									\
-	},										\
-	.node_id = 0x40, .node_map = 0x54,						\
-	.traffic = xeon_traffic,							\
-}
+static const struct uncore_function hsw_ep_functions[] = {
+	{ FUNCTION_TOPOLOGY, "topology", 0, 0x1e, 0x10, 5 },
+	{ FUNCTION_BOX, "imc", 0, 0xb0, 0x14, 0 },
+	{ FUNCTION_BOX, "imc", 1, 0xb1, 0x14, 1 },
+	{ FUNCTION_BOX, "imc", 2, 0xb4, 0x15, 0 },
+	{ FUNCTION_BOX, "imc", 3, 0xb5, 0x15, 1 },
+	{ FUNCTION_BOX, "imc", 4, 0xd0, 0x17, 0 },
+	{ FUNCTION_BOX, "imc", 5, 0xd1, 0x17, 1 },
+	{ FUNCTION_BOX, "imc", 6, 0xd4, 0x18, 0 },
+	{ FUNCTION_BOX, "imc", 7, 0xd5, 0x18, 1 },
+	{}
+};
 
-static const struct uncore_generation hsw_ep = HASWELL_GENERATION(0x2f00, 18);
-static const struct uncore_generation bdw_ep = HASWELL_GENERATION(0x6f00, 24);
+static const struct uncore_generation hsw_ep = {
+	.types = TYPES(&xeon_imc, HASWELL_CBOS(18), HASWELL_PCU, HASWELL_SBOX),
+	.functions = hsw_ep_functions, .first_id = 0x2f00,
+	.node_id = 0x40, .node_map = 0x54,
+	.traffic = xeon_traffic,
+};
+
+static const struct uncore_generation bdw_ep = {
+	.types = TYPES(&xeon_imc, HASWELL_CBOS(24), HASWELL_PCU, HASWELL_SBOX),
+	.functions = hsw_ep_functions, .first_id = 0x6f00,
+	.node_id = 0x40, .node_map = 0x54,
+	.traffic = xeon_traffic,
+};
 
 static const struct uncore_type skx_imc = {
 	"imc", SPACE_PCI, .boxes = 6, IMC_REGISTERS, .select_valid = SELECT_FULL | SELECT_RESET,

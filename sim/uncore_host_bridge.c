@@ -65,10 +65,10 @@ static const MemoryRegionOps bar_ops = {
 void uncore_create_host_bridge(void)
 {
 	PCIDevice *host = pci_find_device(PC_MACHINE(qdev_get_machine())->pcibus, 0, 0);
-	static MemoryRegion bar;
+	MemoryRegion *bar = g_new0(MemoryRegion, 1);
 
 	host->config_read = read_config;
-	memory_region_init_io(&bar, NULL, &bar_ops, uncore_find_box(0, "imc", 0), "uncore-imc",
+	memory_region_init_io(bar, NULL, &bar_ops, uncore_find_box(0, "imc", 0), "uncore-imc",
 			      BAR_SIZE);
-	memory_region_add_subregion_overlap(get_system_memory(), BAR_ADDRESS, &bar, 1);
+	memory_region_add_subregion_overlap(get_system_memory(), BAR_ADDRESS, bar, 1);
 }

@@ -50,9 +50,9 @@ static struct uncore_box *decode(const struct uncore_device *device, uint32_t ad
 	box = uncore_find_box(socket_of(device), function->box, function->index);
 	*place = uncore_decode(box, address);
 	apart = place->kind == REGISTER_FILTER && box->type->filter_apart;
-	if (place->kind == REGISTER_NONE || apart != (function->role == FUNCTION_FILTER))
+	if (place->kind == REGISTER_NONE)
 		return NULL;
-	return box;
+	return function->role == (apart ? FUNCTION_FILTER : FUNCTION_BOX) ? box : NULL;
 }
 
 static bool whole_register(const struct uncore_box *box, uint32_t address, int size)
@@ -137,11 +137,12 @@ static void add_function(PCIBus *bus, int position, const struct uncore_function
 	struct uncore_device *device = container_of(pci, struct uncore_device, pci);
 
 	device->function = *function;
+	device->function.id += uncore.generation->first_id;
 	device->position = position;
 	pci_realize_and_unref(pci, bus, &error_fatal);
 	if (function->role != FUNCTION_EMPTY) {
 		pci_config_set_vendor_id(pci->config, PCI_VENDOR_ID_INTEL);
-		pci_config_set_device_id(pci->config, function->id);
+		pci_config_set_device_id(pci->config, device->function.id);
 	}
 	if (function->role == FUNCTION_FILTER)
 		promise_extended_space(pci);
@@ -234,13 +235,13 @@ static const TypeInfo uncore_pci_types[] = {
 		.name = TYPE_UNCORE_BRIDGE,
 		.parent = TYPE_PCI_BRIDGE,
 		.class_init = init_bridge_class,
-		.interfaces = (InterfaceInfo[]){ { INTERFACE_CONVENTIONAL_PCI_DEVICE }, {} },
+		.interfaces = (InterfaceInfo[]) { { INTERFACE_CONVENTIONAL_PCI_DEVICE }, {} },
 	}, {
 		.name = TYPE_UNCORE_DEVICE,
 		.parent = TYPE_PCI_DEVICE,
 		.instance_size = sizeof(struct uncore_device),
 		.class_init = init_device_class,
-		.interfaces = (InterfaceInfo[]){ { INTERFACE_PCIE_DEVICE }, {} },
+		.interfaces = (InterfaceInfo[]) { { INTERFACE_PCIE_DEVICE }, {} },
 	},
 };
 

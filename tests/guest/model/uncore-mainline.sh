@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2154
 # guest: machine=nehalem,westmere,snb,snb-ep
 # Mainline's intel_uncore finds every box of the model, and counts exactly.
 
@@ -20,11 +19,12 @@ boxes()
 on_nehalem()
 {
 	boxes uncore
-	expect "traffic and clock" "3300 300 1100 3300 300 5000" \
+	expect "traffic and clock" "3300 300 3300 300 5000" \
 		"workload read 3000 write 300; announce_uncore clock 5000" \
 		uncore/event=0x2c,umask=7/ uncore/event=0x2f,umask=7/ \
-		uncore/event=0x2c,umask=2/ uncore/qhl_request_local_reads/ \
-		uncore/qhl_request_local_writes/ uncore/clockticks/
+		uncore/qhl_request_local_reads/ uncore/qhl_request_local_writes/ \
+		uncore/clockticks/
+	expect "one channel of three" 33 "workload read 99" uncore/event=0x2c,umask=2/
 }
 
 on_snb()
@@ -34,9 +34,9 @@ on_snb()
 		"workload read 32768 write 16384; announce_uncore clock 5000" \
 		uncore_imc/data_reads/ uncore_imc/data_writes/ \
 		uncore_imc/event=1/ uncore_arb/event=0x81,umask=1/ uncore_cbox_0/clockticks/
-	expect "lookups" "1000 500 200" "workload read 1000 share 200" \
-		uncore_cbox/event=0x34,umask=0x88/ uncore_cbox_1/event=0x34,umask=0x18/ \
-		uncore_cbox/event=0x22,umask=0x48/
+	expect "lookups" "1000 200" "workload read 1000 share 200" \
+		uncore_cbox/event=0x34,umask=0x88/ uncore_cbox/event=0x22,umask=0x48/
+	expect "one CBo of two" 500 "workload read 1000" uncore_cbox_1/event=0x34,umask=0x18/
 }
 
 on_snb_ep()

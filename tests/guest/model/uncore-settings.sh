@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2154
 # guest: machine=snb-ep kernel=7.3
 # The machines that settings describe, as Linux and its intel_uncore find them.
 

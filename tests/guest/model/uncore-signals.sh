@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2154
 # guest: machine=snb-ep kernel=7.3
 # Thresholds, filters, wraps and carries, as mainline's intel_uncore sees them.
 
@@ -49,7 +48,7 @@ equal "and has then ended" 0 "$(simctl get uncore.steady_left)"
 simctl set uncore.preload 48
 expect "a wrap of 48 bits" 5000 imc "a event=4 umask=1 cycles=5000" event=4,umask=3
 
-# Mainline reads low, then high. The second interval's read finds the counter behind its first.
+# Mainline reads the low half and then the high one, with no retry.
 simctl set uncore.preload 32
 matches "a carry tears mainline's read" "^$((1 << 32))\$" \
 	"$(perf stat -x';' -I 1000 -C 0 -e uncore_imc_0/event=4,umask=3/ \

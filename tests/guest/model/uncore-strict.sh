@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2154
 # guest: machine=nehalem,snb,snb-ep kernel=7.3
 # The uncore model's rules, tried on its registers with no driver.
 

@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2154
 # guest: machine=ivb-ep,hsw-ep,bdw-ep,skx kernel=7.3
 # Mainline's intel_uncore counts the memory traffic of the later Xeons exactly.
 
