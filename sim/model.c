@@ -6,10 +6,12 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/cutils.h"
+#include "qemu/main-loop.h"
 #include "hw/boards.h"
 #include "hw/i386/apic_internal.h"
 #include "hw/qdev-properties.h"
 #include "system/reset.h"
+#include "system/runstate.h"
 #include "frame.h"
 
 #define MAX_PARTS	16
@@ -252,6 +254,19 @@ static void reset_parts(void *unused)
 		part->reset();
 }
 
+static void wake_up(void *unused)
+{
+	qemu_system_wakeup_request(QEMU_WAKEUP_REASON_OTHER, &error_fatal);
+}
+
+/* Under -icount no time passes while every CPU sleeps, so no alarm would ever come. */
+static void suspended(Notifier *notifier, void *unused)
+{
+	aio_bh_schedule_oneshot(qemu_get_aio_context(), wake_up, NULL);
+}
+
+static Notifier suspend_notifier = { .notify = suspended };
+
 static void model_realize(DeviceState *device, Error **errp)
 {
 	int present = 0;
@@ -264,6 +279,7 @@ static void model_realize(DeviceState *device, Error **errp)
 			model_parts[present++] = known_parts[i];
 	apply_settings(container_of(device, struct model_device, parent)->settings, errp);
 	qemu_register_reset(reset_parts, NULL);
+	qemu_register_suspend_notifier(&suspend_notifier);
 }
 
 static const Property model_properties[] = {

@@ -165,10 +165,10 @@ set_cpu()
 	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
 }
 
-# Suspend to RAM for a few seconds.
+# Suspend to RAM. The simulator wakes by itself.
 suspend_machine()
 {
-	echo +5 >/sys/class/rtc/rtc0/wakealarm
+	simulated || echo +5 >/sys/class/rtc/rtc0/wakealarm
 	echo deep >/sys/power/mem_sleep
 	echo mem >/sys/power/state
 }
