@@ -63,10 +63,11 @@ static bool can_interrupt(const struct ibs *ibs)
 
 	if (!(control & CONTROL_VALID) || entry >= IBS_LVT_ENTRIES || ibs->lvt[entry] & LVT_MASKED)
 		return false;
-	if ((ibs->lvt[entry] & LVT_TYPE) != LVT_TYPE_NMI)
-		model_violation("CPU %d: IBS interrupts through LVT entry %u, which holds %#x",
-				ibs->cpu->index, entry, ibs->lvt[entry]);
-	return true;
+	if ((ibs->lvt[entry] & LVT_TYPE) == LVT_TYPE_NMI)
+		return true;
+	model_violation("CPU %d: IBS interrupts through LVT entry %u, which holds %#x",
+			ibs->cpu->index, entry, ibs->lvt[entry]);
+	return false;
 }
 
 static void deliver(struct ibs *ibs)
