@@ -22,18 +22,10 @@ void uncore_violation(const struct uncore_box *box, const char *format, ...)
 	g_autofree char *text = NULL;
 	va_list arguments;
 
-	uncore.violations++;
-	if (uncore.tolerate)
-		return;
-
 	va_start(arguments, format);
 	text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	if (box)
-		model_violation("socket %d %s%d: %s", box->socket->id, box->type->name, box->index,
-				text);
-	else
-		model_violation("uncore: %s", text);
+	model_violation("socket %d %s%d: %s", box->socket->id, box->type->name, box->index, text);
 }
 
 bool uncore_box_exists(const struct uncore_box *box)
@@ -235,9 +227,7 @@ static const struct setting {
 	{ "node_ids", &uncore.node_ids },
 	{ "preload", &uncore.preload, preload },
 	{ "preload_gap", &uncore.preload_gap, preload },
-	{ "tolerate", &uncore.tolerate },
 	{ "ubox_fixed_width", &uncore.ubox_fixed_width, narrow_fixed_counter },
-	{ "violations", &uncore.violations },
 	{ "channels.0", &uncore.socket[0].channels },
 	{ "channels.1", &uncore.socket[1].channels },
 	{ "channels.2", &uncore.socket[2].channels },

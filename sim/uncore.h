@@ -118,16 +118,12 @@ struct uncore_lines {
 	bool dram, write, miss;
 };
 
-struct uncore_range {
-	uint32_t first, last;
-};
-
 /* Arrays end with an empty entry. */
 struct uncore_generation {
 	const struct uncore_type *const *types;
 	const struct uncore_function *functions;
 	uint16_t first_id;			/* added to the id of each function */
-	const struct uncore_range *absent;	/* MSRs that fault unless a box has them */
+	uint32_t first_global, last_global;	/* MSRs of the socket, not of a box */
 	uint32_t node_id, node_map;		/* offsets in the topology function */
 	uint32_t bus_number_msr;
 	uint64_t global_valid, status_valid;
@@ -176,7 +172,7 @@ struct uncore {
 	/* The settings of the same names. */
 	uint64_t clock, preload, preload_gap, carry, carry_skip, carried, cbos, bus_order, node_ids;
 	uint64_t ubox_fixed_width, host_bridge, bar_enabled, absent;
-	uint64_t firmware_frozen, firmware_counter, tolerate, violations;
+	uint64_t firmware_frozen, firmware_counter;
 };
 
 extern struct uncore uncore;

@@ -18,7 +18,6 @@
 #define CLOCK_EVENT(code)	.has_clock_event = true, .clock_event = (code)
 
 #define TYPES(...)		((const struct uncore_type *const[]){ __VA_ARGS__, NULL })
-#define RANGES(...)		((const struct uncore_range[]){ __VA_ARGS__, {} })
 #define CONSTRAINTS(...)	((const struct uncore_constraint[]){ __VA_ARGS__, {} })
 
 /* Nehalem and Westmere */
@@ -35,22 +34,13 @@ static const struct uncore_type nehalem_box = {
 	.refine = nehalem_refine, .sees = nehalem_sees,
 };
 
-static const struct uncore_range nehalem_msrs[] = {
-	{ 0x391, 0x396 }, { 0x3b0, 0x3b7 }, { 0x3c0, 0x3c7 }, {}
-};
-
 static const struct uncore_generation nehalem = {
 	.types = TYPES(&nehalem_box),
-	.absent = nehalem_msrs,
+	.first_global = 0x391, .last_global = 0x396,
 	.global_valid = BITS(7, 0) | BIT_ULL(32) | BITS(51, 48) | BIT_ULL(63),
 	.status_valid = BITS(7, 0) | BIT_ULL(32) | BIT_ULL(61) | BIT_ULL(63),
 	.status_clear_msr = true,
 	.traffic = nehalem_traffic,
-};
-
-static const struct uncore_generation nehalem_ex = {
-	.types = TYPES(NULL),
-	.absent = nehalem_msrs,
 };
 
 /* Sandy Bridge client */
@@ -90,7 +80,7 @@ static const struct uncore_type client_imc = {
 
 static const struct uncore_generation client = {
 	.types = TYPES(&client_cbo, &client_arb, &client_clock, &client_imc),
-	.absent = RANGES({ 0x391, 0x396 }, { 0x3b0, 0x3b7 }, { 0x3c0, 0x3c7 }, { 0x700, 0x77f }),
+	.first_global = 0x391, .last_global = 0x396,
 	.global_valid = BITS(4, 0) | BITS(31, 29),
 	.status_valid = BIT(0) | BIT(1) | BIT(3),
 	.host_bridge = true,
@@ -205,8 +195,6 @@ static const struct uncore_function ep_functions[] = {
 static const struct uncore_generation snb_ep = {
 	.types = TYPES(&ep_ubox, &ep_cbo, &ep_pcu, &ep_ha, &ep_imc, &ep_qpi, &ep_r2pcie, &ep_r3qpi),
 	.functions = ep_functions,
-	.absent = RANGES({ 0x391, 0x396 }, { 0x3b0, 0x3b7 }, { 0x3c0, 0x3c7 }, { 0x700, 0x77f },
-			 { 0xc00, 0xc3f }, { 0xd00, 0xdff }),
 	.node_id = 0x40, .node_map = 0x54,
 	.traffic = snb_ep_traffic,
 };
@@ -306,7 +294,7 @@ static const struct uncore_generation skx = {
 	.types = TYPES(&skx_imc, PLAIN_BOX("cha", 28, 0xe00, 0xe01, 0xe08, 0x10), HASWELL_PCU,
 		       PLAIN_BOX("iio", 6, 0xa40, 0xa48, 0xa41, 0x20), &skx_irp),
 	.functions = skx_functions,
-	.absent = RANGES({ 0x300, 0x300 }), .bus_number_msr = 0x300,
+	.first_global = 0x300, .last_global = 0x300, .bus_number_msr = 0x300,
 	.node_id = 0xc0, .node_map = 0xd4,
 	.traffic = xeon_traffic,
 };
@@ -317,8 +305,6 @@ const struct uncore_cpu uncore_cpus[] = {
 	{ 0x1f, 2, &nehalem },
 	{ 0x25, 0, &nehalem },
 	{ 0x2c, 3, &nehalem },
-	{ 0x2e, 0, &nehalem_ex },
-	{ 0x2f, 0, &nehalem_ex },
 	{ 0x2a, 2, &client },
 	{ 0x2d, 4, &snb_ep },
 	{ 0x3e, 8, &ivb_ep },

@@ -27,12 +27,9 @@ static struct uncore_box *find_box(struct uncore_socket *socket, uint32_t msr,
 	return NULL;
 }
 
-static bool in_uncore_range(uint32_t msr)
+static bool is_global(uint32_t msr)
 {
-	for (const struct uncore_range *r = uncore.generation->absent; r && r->first; r++)
-		if (msr >= r->first && msr <= r->last)
-			return true;
-	return false;
+	return msr >= uncore.generation->first_global && msr <= uncore.generation->last_global;
 }
 
 static bool read_global(struct uncore_socket *socket, uint32_t msr, uint64_t *value)
@@ -79,7 +76,7 @@ static enum model_access access_msr(struct model_cpu *cpu, uint32_t msr, uint64_
 	if (msr < MSR_LOWEST || msr > MSR_HIGHEST)
 		return MODEL_NOT_MINE;
 	box = find_box(socket, msr, &place);
-	if (!box && !in_uncore_range(msr))
+	if (!box && !is_global(msr))
 		return MODEL_NOT_MINE;
 
 	if (uncore.absent == UNCORE_READS_ZERO) {

@@ -115,8 +115,8 @@ static void write_config(PCIDevice *pci, uint32_t address, uint32_t value, int s
 	} else if (address < FIRST_OWN_REGISTER || pci->used[address]) {
 		pci_default_write_config(pci, address, value, size);
 	} else {
-		uncore_violation(NULL, "device %04x has no register to write at %#x",
-				 device->function.id, address);
+		model_violation("device %04x has no register to write at %#x",
+				device->function.id, address);
 	}
 }
 

@@ -2,52 +2,10 @@
 # guest: machine=nehalem,snb,snb-ep kernel=7.3
 # The uncore model's rules, tried on its registers with no driver.
 
-# bytes COUNT VALUE
-bytes()
-{
-	for byte in $(seq 0 $(($1 - 1))); do
-		printf %b "\\0$(printf %o $(($2 >> 8 * byte & 255)))"
-	done
-}
+# shellcheck source=tests/guest/model/lib.sh
+. "$tests/model/lib.sh"
 
-# poke FILE SIZE ADDRESS VALUE, and peek FILE SIZE ADDRESS
-poke()
-{
-	bytes "$2" "$4" >/tmp/value
-	dd if=/tmp/value of="$1" bs="$2" seek=$(($3)) oflag=seek_bytes conv=notrunc status=none
-}
-
-peek()
-{
-	dd if="$1" of=/tmp/value bs="$2" count=1 skip=$(($3)) iflag=skip_bytes status=none &&
-		od -An -tu"$2" /tmp/value | xargs
-}
-
-wrmsr() { poke /dev/cpu/0/msr 8 "$@"; }
-rdmsr() { peek "/dev/cpu/${2:-0}/msr" 8 "$1"; }
 config() { echo "/sys/bus/pci/devices/0000:$1/config"; }
-
-# faults NAME COMMAND...
-faults()
-{
-	local name="$1"
-
-	shift
-	check_fails "$name faults" "Input/output error" "$@"
-}
-
-# violates NAME COMMAND...
-violates()
-{
-	local name="$1"
-
-	shift
-	simctl set uncore.violations 0
-	simctl set uncore.tolerate 1
-	"$@" >/dev/null
-	simctl set uncore.tolerate 0
-	equal "$name is a violation" 1 "$(simctl get uncore.violations)"
-}
 
 on_nehalem()
 {
