@@ -38,7 +38,7 @@ matches "firmware freezes boxes" "socket1 imc3 control0 0x10100" "$(simctl state
 matches "firmware enables a counter" "socket0 qpi1 select0 0x400014" "$(simctl state)"
 simctl set uncore.firmware_frozen 0
 simctl set uncore.firmware_counter 0
-simctl set uncore.reset 1
-equal "a reset clears every box" "" "$(simctl state | grep '^socket')"
+suspend_machine
+equal "suspend resets every box" "" "$(simctl state | grep '^socket')"
 modprobe intel_uncore
 equal "and they count afterwards" 1000 "$(counts uncore_imc/$reads/ -a workload read 1000)"
