@@ -4,7 +4,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # The user's text reaches the scripts through the environment, untouched by make or a shell.
 override CMD := $(value CMD)
-export CMD MACHINE KERNEL PERF BOOT ONLY
+export CMD MACHINE KERNEL PERF BOOT ONLY TCG
 
 .PHONY: modules demo test lint shell clean help
 
@@ -16,7 +16,7 @@ modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
 demo: ## Set up the simulator and show the main job in it
 	@scripts/demo.sh
 
-test: ## Run all checks and tests, or those that match the words of ONLY=
+test: ## Run all checks and tests, or those that match ONLY=; also KERNEL= TCG=
 	@set -f; scripts/test.sh $$ONLY
 
 lint: ## Run the linters and type checkers alone

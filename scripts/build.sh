@@ -37,7 +37,7 @@ need_module()
 	local dir=$out/$1 wanted
 
 	need_kernel "$1"
-	wanted="$(module_digest) $(readlink "$(kernel_dir "$1")/headers")"
+	wanted="$(module_digest) $(stat -c '%N %Y' "$(kernel_dir "$1")/headers")"
 	mkdir -p "$dir"
 	(
 		flock 9

@@ -144,6 +144,10 @@ fetch_kernel()
 # need_kernel VERSION
 need_kernel()
 {
+	if [[ $1 == debug ]]; then
+		need_debug_kernel
+		return
+	fi
 	need_tree trixie
 	need_tree "$(release_of "$1")"
 	step "$(kernel_dir "$1")/.done" "Linux $1 and its perf" fetch_kernel "$1"

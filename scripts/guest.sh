@@ -10,6 +10,8 @@
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/debian.sh
 . "$top/scripts/debian.sh"
+# shellcheck source=scripts/kernel.sh
+. "$top/scripts/kernel.sh"
 # shellcheck source=scripts/image.sh
 . "$top/scripts/image.sh"
 # shellcheck source=scripts/build.sh
@@ -30,7 +32,7 @@ parse_options()
 	while (($#)); do
 		case $1 in
 		machine=*) machine=$(one_of machine "${1#*=}" "${machines[@]}") ;;
-		kernel=*) kernel=$(one_of kernel "${1#*=}" "${kernels[@]}") ;;
+		kernel=*) kernel=$(one_of kernel "${1#*=}" "${kernels[@]}" debug) ;;
 		perf=*) perf=$(one_of perf "${1#*=}" "${kernels[@]}") ;;
 		tcg=*) tcg=$(one_of tcg "${1#*=}" icount multi) ;;
 		timeout=*) timeout=${1#*=} ;;
@@ -43,7 +45,7 @@ parse_options()
 		esac
 		shift
 	done
-	perf=${perf:-$kernel}
+	perf=${perf:-${kernel/debug/7.3}}
 }
 
 make_initramfs()

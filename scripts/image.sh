@@ -32,7 +32,8 @@ make_kernel_layer()
 	release=${modules##*/}
 	rm -rf "$dir/layer"
 	mkdir -p "$dir/layer/lib/modules/$release"
-	unpack_kernel "$(find "$dir/root" -name 'vmlinuz*' -type f)" >"$dir/vmlinux"
+	[[ $1 == debug ]] ||
+		unpack_kernel "$(find "$dir/root" -name 'vmlinuz*' -type f)" >"$dir/vmlinux"
 	for module in "${stock_modules[@]}"; do
 		file=$(find "$modules" -name "$module.ko*")
 		in_tree trixie xz -dcf "$file" >"$dir/layer/lib/modules/$release/$module.ko"

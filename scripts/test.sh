@@ -4,6 +4,9 @@
 #
 # With WORDs, run only what has every one of them in its path or guest options.
 # Tests that ask for the same guest share one boot.
+#
+# KERNEL= leaves only the guests of that kernel; "debug" stands in for 7.3. TCG=multi runs
+# them on parallel CPUs, except for tests that say tcg=icount, which are left out and listed.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -11,7 +14,9 @@
 words=("$@")
 results=$out/results
 jobs=()
-declare -A tests_of
+declare -A tests_of left_out
+only_kernel=${KERNEL:+$(one_of kernel "$KERNEL" "${kernels[@]}" debug)}
+only_tcg=${TCG:+$(one_of tcg "$TCG" icount multi)}
 
 selected()
 {
@@ -25,21 +30,30 @@ selected()
 # add_guests TEST KEY=VALUE...: one guest for each machine and kernel listed.
 add_guests()
 {
-	local test=$1 machines='' versions=${kernels[*]} rest='' option machine kernel guest
+	local test=$1 machines='' versions=${kernels[*]} rest='' tcg=$only_tcg
+	local option machine kernel guest
 
 	for option in "${@:2}"; do
 		case $option in
 		machine=*) machines=${option#*=} ;;
 		kernel=all) ;;
 		kernel=*) versions=${option#*=} ;;
+		tcg=*) tcg=${option#*=} ;;
 		*) rest+=" $option" ;;
 		esac
 	done
 	[[ $machines ]] || die "$test names no machine"
+	[[ $tcg != multi ]] || rest+=" tcg=multi"
+	[[ $only_kernel != debug ]] || versions=${versions/7.3/debug}
 	for machine in ${machines//,/ }; do
 		for kernel in ${versions//,/ }; do
 			guest="machine=$machine kernel=$kernel$rest"
+			[[ $kernel == "${only_kernel:-$kernel}" ]] || continue
 			selected "tests/guest/$test $guest " || continue
+			if [[ $tcg != "${only_tcg:-$tcg}" ]]; then
+				left_out[$test]=$tcg
+				continue
+			fi
 			[[ -v tests_of[$guest] ]] || jobs+=("$guest")
 			tests_of[$guest]+=" $test"
 		done
@@ -51,7 +65,7 @@ find_jobs()
 	local test options
 
 	for test in tests/host/*.sh; do
-		! selected "$test" || jobs+=("$test")
+		[[ $only_kernel$only_tcg ]] || ! selected "$test" || jobs+=("$test")
 	done
 	for test in tests/guest/*/*.sh; do
 		[[ $test != */lib.sh ]] || continue
@@ -107,5 +121,8 @@ print_ready
 passed=$(cat "$results"/*.ktap | grep -c '^  ok ' || true)
 failed=$(cat "$results"/*.ktap | grep -c '^  not ok ' || true)
 grep -h '^not ok ' "$results"/*.ktap | sed 's/^/# /' || true
+for test in "${!left_out[@]}"; do
+	echo "# not run: $test needs tcg=${left_out[$test]}"
+done | sort
 echo "$passed passed, $failed failed"
 ((failed == 0))
