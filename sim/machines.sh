@@ -27,8 +27,8 @@ icx		IvyBridge	6	0x6a	6	1 1 2
 spr		IvyBridge	6	0x8f	8	1 1 2
 fam10h-b	Opteron_G3	0x10	0x02	3	1 2 1
 fam10h-c	Opteron_G3	0x10	0x04	2	1 2 1
-fam15h-00	Opteron_G4	0x15	0x01	2	1 2 1
-fam15h-60	Opteron_G5	0x15	0x60	1	1 2 1
+fam15h-00	Opteron_G3	0x15	0x01	2	1 2 1
+fam15h-60	Opteron_G3	0x15	0x60	1	1 2 1
 zen2		EPYC		0x17	0x31	0	1 2 1
 zen3		EPYC		0x19	0x01	1	1 2 1
 zen4		EPYC		0x19	0x11	1	1 2 1
