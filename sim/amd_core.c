@@ -33,9 +33,6 @@ static int counter_count(void)
 	return amd_has(AMD_SIX_COUNTERS) ? MAX_COUNTERS : LEGACY_COUNTERS;
 }
 
-#define for_each_counter(each, index) \
-	for (struct counter *each = counters[index]; each < counters[index] + MAX_COUNTERS; each++)
-
 /* An instruction is one op and takes one cycle. No other event ever occurs. */
 static bool counts(const struct counter *counter, bool user)
 {
@@ -48,7 +45,9 @@ static bool counts(const struct counter *counter, bool user)
 
 static void core_run(struct model_cpu *cpu, bool user, uint64_t instructions)
 {
-	for_each_counter(counter, cpu->index) {
+	for (int i = 0; i < MAX_COUNTERS; i++) {
+		struct counter *counter = &counters[cpu->index][i];
+
 		if (!counts(counter, user))
 			continue;
 		counter->count += instructions;
@@ -60,9 +59,10 @@ static void core_run(struct model_cpu *cpu, bool user, uint64_t instructions)
 
 static uint64_t core_horizon(struct model_cpu *cpu, bool user)
 {
+	const struct counter *counter = counters[cpu->index];
 	uint64_t nearest = MODEL_NEVER;
 
-	for_each_counter(counter, cpu->index)
+	for (int i = 0; i < MAX_COUNTERS; i++, counter++)
 		if (counts(counter, user))
 			nearest = MIN(nearest, COUNTER_RANGE - counter->count);
 	return nearest;
@@ -101,10 +101,10 @@ static enum model_access core_wrmsr(struct model_cpu *cpu, uint32_t msr, uint64_
 
 	if (!counter)
 		return MODEL_NOT_MINE;
+	if (!is_count && value & SELECT_RESERVED)
+		return MODEL_FAULT;
 	if (is_count)
 		counter->count = value % COUNTER_RANGE;
-	else if (value & SELECT_RESERVED)
-		return MODEL_FAULT;
 	else
 		counter->select = value;
 	return MODEL_DONE;
@@ -121,10 +121,10 @@ static enum model_access core_rdpmc(struct model_cpu *cpu, uint32_t counter, uin
 static void core_state(GString *text)
 {
 	for (int cpu = 0; cpu < model_machine.cpus; cpu++)
-		for_each_counter(counter, cpu)
-			if (counter->select)
-				g_string_append_printf(text, "cpu%d PerfEvtSel%td %#" PRIx64 "\n",
-						       cpu, counter - counters[cpu], counter->select);
+		for (int i = 0; i < MAX_COUNTERS; i++)
+			if (counters[cpu][i].select)
+				g_string_append_printf(text, "cpu%d PerfEvtSel%d %#" PRIx64 "\n",
+						       cpu, i, counters[cpu][i].select);
 }
 
 static void core_reset(void)

@@ -46,10 +46,16 @@ struct ibs_settings ibs_settings = { .seed = 1 };
 
 static struct ibs *threads;
 
-/* @which is a CPU's index or SIM_ALL_CPUS. */
-#define for_each_ibs(each, which)							\
-	for (struct ibs *each = threads + MAX(which, 0);				\
-	     each < threads + ((which) < 0 ? model_machine.cpus : (which) + 1); each++)
+/* The next thread after @ibs, or the first, that @cpu names: an index or SIM_ALL_CPUS. */
+static struct ibs *next_of(struct ibs *ibs, int cpu)
+{
+	if (cpu != SIM_ALL_CPUS)
+		return ibs ? NULL : &threads[cpu];
+	ibs = ibs ? ibs + 1 : threads;
+	return ibs < threads + model_machine.cpus ? ibs : NULL;
+}
+
+#define for_each_ibs(cpu) for (struct ibs *ibs = NULL; (ibs = next_of(ibs, cpu));)
 
 static bool exists(uint32_t reg)
 {
@@ -130,7 +136,7 @@ static uint64_t ibs_horizon(struct model_cpu *cpu, bool user)
 	const struct ibs *ibs = &threads[cpu->index];
 	uint64_t nearest = ibs_nmi_horizon(ibs, user);
 
-	for_each_engine(engine)
+	for (int engine = 0; engine < IBS_ENGINES; engine++)
 		if (ibs_settings.free_running && ibs_counting(ibs, engine))
 			nearest = MIN(nearest, ibs_distance(ibs, engine));
 	return nearest;
@@ -146,8 +152,8 @@ static bool ibs_call(struct model_cpu *cpu, uint32_t call, uint64_t argument, ui
 
 static void apply_seed(void)
 {
-	for_each_ibs(ibs, SIM_ALL_CPUS)
-		for_each_engine(engine)
+	for_each_ibs(SIM_ALL_CPUS)
+		for (int engine = 0; engine < IBS_ENGINES; engine++)
 			ibs->random[engine] = ibs_settings.seed * IBS_ENGINES + engine;
 }
 
@@ -160,7 +166,7 @@ static void apply_firmware_ctl(void)
 /* Firmware takes and gives up entries, but leaves alone the rest. */
 static void apply_lvt_taken(uint64_t changed)
 {
-	for_each_ibs(ibs, SIM_ALL_CPUS)
+	for_each_ibs(SIM_ALL_CPUS)
 		for (int entry = 0; entry < IBS_LVT_ENTRIES; entry++)
 			if (changed & BIT(entry))
 				ibs->lvt[entry] = ibs_firmware_lvt(entry);
@@ -212,13 +218,14 @@ static bool ibs_get(const char *name, int cpu, uint64_t *value)
 {
 	uint64_t *setting = find_setting(name);
 	int tally = find_tally(name);
+	uint64_t sum = 0;
 
 	if (!setting && tally < 0)
 		return false;
-	*value = setting ? *setting : 0;
 	if (tally >= 0)
-		for_each_ibs(ibs, cpu)
-			*value += ibs->tally[tally];
+		for_each_ibs(cpu)
+			sum += ibs->tally[tally];
+	*value = setting ? *setting : sum;
 	return true;
 }
 
@@ -230,10 +237,10 @@ static bool ibs_set(const char *name, int cpu, uint64_t value)
 	if (setting) {
 		change_setting(setting, value);
 	} else if (tally >= 0) {
-		for_each_ibs(ibs, cpu)
+		for_each_ibs(cpu)
 			ibs->tally[tally] = value;
 	} else if (!strcmp(name, "foreign_nmi")) {
-		for_each_ibs(ibs, cpu) {
+		for_each_ibs(cpu) {
 			ibs->accesses_to_foreign_nmi = value;
 			if (!value)
 				model_nmi(ibs->cpu);
@@ -250,7 +257,8 @@ static void state_line(GString *text, const struct ibs *ibs, const char *name, u
 		       uint64_t reset)
 {
 	if (value != reset)
-		g_string_append_printf(text, "cpu%d %s %#" PRIx64 "\n", ibs->cpu->index, name, value);
+		g_string_append_printf(text, "cpu%d %s %#" PRIx64 "\n",
+				       ibs->cpu->index, name, value);
 }
 
 static void ibs_state(GString *text)
@@ -259,7 +267,7 @@ static void ibs_state(GString *text)
 		"ExtLvt0", "ExtLvt1", "ExtLvt2", "ExtLvt3"
 	};
 
-	for_each_ibs(ibs, SIM_ALL_CPUS) {
+	for_each_ibs(SIM_ALL_CPUS) {
 		state_line(text, ibs, registers[FETCH_CTL].name, ibs_read_ctl(ibs, IBS_FETCH), 0);
 		state_line(text, ibs, registers[OP_CTL].name, ibs_read_ctl(ibs, IBS_OP), 0);
 		state_line(text, ibs, registers[IBS_CONTROL].name, ibs_control(ibs),
@@ -272,7 +280,7 @@ static void ibs_state(GString *text)
 
 static void ibs_reset(void)
 {
-	for_each_ibs(ibs, SIM_ALL_CPUS) {
+	for_each_ibs(SIM_ALL_CPUS) {
 		for (int reg = 0; reg < IBS_REGISTERS; reg++)
 			ibs->reg[reg] = registers[reg].reset;
 		ibs->nmi = (struct ibs_nmi){};

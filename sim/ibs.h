@@ -33,8 +33,6 @@ enum ibs_engine {
 	IBS_ENGINES
 };
 
-#define for_each_engine(each) for (enum ibs_engine each = 0; each < IBS_ENGINES; each++)
-
 enum ibs_tally {
 	IBS_TAGGED,
 	IBS_DROPPED = IBS_TAGGED + IBS_ENGINES,

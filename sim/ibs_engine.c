@@ -138,7 +138,7 @@ void ibs_advance(struct ibs *ibs, uint64_t cycles, uint64_t instructions, const 
 {
 	unsigned int sampled = 0;
 
-	for_each_engine(engine) {
+	for (int engine = 0; engine < IBS_ENGINES; engine++) {
 		uint64_t step = ibs_counts_cycles(ibs, engine) ? cycles : instructions;
 
 		if (!ibs_counting(ibs, engine))
@@ -182,7 +182,7 @@ static void start(struct ibs *ibs, enum ibs_engine engine, bool load)
 static void stop(struct ibs *ibs, enum ibs_engine engine)
 {
 	if (amd_has(AMD_ERRATUM_420) && !(ctl_of(ibs, engine) & layouts[engine].enable))
-		model_violation("CPU %d: IBS %s disabled before its period was cleared (erratum 420)",
+		model_violation("CPU %d: IBS %s disabled with its period set (erratum 420)",
 				ibs->cpu->index, layouts[engine].name);
 	if (ibs_settings.stop_race)
 		ibs_nmi_raise(ibs, BIT(engine));

@@ -51,7 +51,8 @@ enum model_access ibs_apic_write(struct ibs *ibs, uint32_t offset, uint32_t valu
 {
 	if (offset < APIC_FEATURES)
 		return MODEL_NOT_MINE;
-	if (lvt_entry_at(offset) >= IBS_LVT_ENTRIES || value & ~(LVT_VECTOR | LVT_TYPE | LVT_MASKED))
+	if (lvt_entry_at(offset) >= IBS_LVT_ENTRIES ||
+	    value & ~(LVT_VECTOR | LVT_TYPE | LVT_MASKED))
 		return MODEL_FAULT;
 	ibs->lvt[lvt_entry_at(offset)] = value;
 	return MODEL_DONE;

@@ -28,7 +28,7 @@
 
 #define DATA2_REMOTE		BIT_ULL(4)
 #define DATA2_OWNED		BIT_ULL(5)
-#define DATA2_SOURCE(source)	(((source) & 7) | (source) >> 3 << 6)
+#define DATA2_SOURCE_HIGH_SHIFT	6
 
 #define DATA3_LOAD		BIT_ULL(0)
 #define DATA3_STORE		BIT_ULL(1)
@@ -122,7 +122,8 @@ static uint64_t data_source(enum sim_level level, bool modified)
 	const struct source *source = &sources[level];
 	uint64_t code = ibs_has(IBS_CAP_ZEN4) ? source->zen4 : source->before;
 
-	return DATA2_SOURCE(code) | bit_if(DATA2_REMOTE, source->remote) |
+	return (code & 7) | code >> 3 << DATA2_SOURCE_HIGH_SHIFT |
+	       bit_if(DATA2_REMOTE, source->remote) |
 	       bit_if(DATA2_OWNED, source->cache && modified == amd_has(AMD_WRONG_HIT_STATE));
 }
 
@@ -158,8 +159,9 @@ static uint64_t record_access(struct ibs *ibs, const struct sim_op *op)
 			  bit_if(DATA3_PREFETCH, op->flags & SIM_OP_PREFETCH);
 	if (!(op->flags & SIM_OP_NO_ADDRESS)) {
 		ibs->reg[OP_LINEAR] = op->data_address;
-		status |= DATA3_LINEAR_VALID | tlb_status(&op->data) |
-			  bit_if(DATA3_PHYSICAL_VALID, translate(ibs, op->data_address, OP_PHYSICAL));
+		status |= DATA3_LINEAR_VALID | tlb_status(&op->data);
+		if (translate(ibs, op->data_address, OP_PHYSICAL))
+			status |= DATA3_PHYSICAL_VALID;
 	}
 	if (status & DATA3_LOAD)
 		ibs->reg[OP_DATA2] = data_source(level, op->flags & SIM_OP_HITM);

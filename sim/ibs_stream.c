@@ -58,7 +58,7 @@ static uint64_t step(struct ibs *ibs, const struct loop *loop, uint64_t position
 {
 	uint64_t done = instructions_at(loop, position), next = loop->end;
 
-	for_each_engine(engine) {
+	for (int engine = 0; engine < IBS_ENGINES; engine++) {
 		uint64_t distance = ibs_distance(ibs, engine);
 
 		if (!ibs_counting(ibs, engine))

@@ -110,8 +110,8 @@ static __always_inline void repeat(struct loop *loop, uint64_t n)
 	loop->run(loop, n);
 }
 
-extern const uint64_t slow_table[], fast_table[], memory_table[], branch_table[];
-extern const uint64_t kernel_table[], fetch_table[], nop_table[];
+extern const uint64_t slow_table[], fast_table[], memory_table[], branch_table[], kernel_table[],
+	fetch_table[], nop_table[];
 
 static noinline void slow_ops(struct loop *loop, uint64_t n)
 {
@@ -390,8 +390,8 @@ static void report(void)
 		for (uint64_t i = 0; i < loop->length; i++) {
 			const struct sim_op *op = &loop->body[i];
 
-			printf("op %s %" PRIx64 " %u %" PRIx64 " %u\n", loop->label[i], op->address,
-			       op->cycles, op->data_address ?: op->branch_target,
+			printf("op %s %" PRIx64 " %u %" PRIx64 " %u\n", loop->label[i],
+			       op->address, op->cycles, op->data_address ?: op->branch_target,
 			       op->data.latency ?: op->fetch.latency);
 		}
 		cycles += loop->repeats * loop->cycles;
@@ -402,8 +402,10 @@ static void report(void)
 
 int main(int argc, char **argv)
 {
+	if (argc < 2)
+		return usage();
 	simulated = sim_present();
-	for (const struct mode *mode = modes; argc > 1 && mode < modes + ARRAY_SIZE(modes); mode++) {
+	for (const struct mode *mode = modes; mode < modes + ARRAY_SIZE(modes); mode++) {
 		int words = mode->most ? 3 : 2;
 
 		if (strcmp(argv[1], mode->name) || argc < words || argc > words + 1)
