@@ -5,6 +5,8 @@ O ?= ../../build
 CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread -MMD
 CFLAGS += -I. -I../../sim
 
+LDLIBS_core_masks := -lpfm
+
 programs := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
 library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
 

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# rmmod leaves the hardware as it was found, and nothing else behind.
+# guest: machine=nehalem,westmere,snb,snb-ep
+
+echo 0 >/proc/sys/kernel/nmi_watchdog
+rmmod intel_uncore
+hardware=$(simctl state)
+devices=$(ls "$pmus" /sys/kernel/debug)
+
+load takeover=1
+accesses=$(simctl get accesses)
+sleep 100
+# On 6.1 the kernel's driver still writes when a task that had events runs; none has yet.
+equal "with no events, no register is touched" "$accesses" "$(simctl get accesses)"
+
+record -a -e offcore/hitm/ -e offcore/event=0x3c/ -c 100000 workload share 2000
+counts uncore/dram_total/ workload read 1000 >/dev/null
+check_fails "rmmod is refused while an event is open" 'unavailable|in use' \
+	perf stat -o /dev/null -e offcore/hitm/ rmmod pmu_extra
+unload
+equal "every control register is as it was" "$hardware" "$(simctl state)"
+equal "and so are sysfs and debugfs" "$devices" "$(ls "$pmus" /sys/kernel/debug)"
+
+# The task outlives its event, and then the module if the kernel lets it.
+load takeover=1
+sleep 3 &
+perf stat -o /dev/null -e offcore/hitm/ -p $! true
+if kernel_is 6.1; then
+	check_fails "a task that was measured holds the module" 'unavailable|in use' rmmod pmu_extra
+else
+	unload
+fi
+check "and runs on unharmed" wait $!
+[ ! -d /sys/module/pmu_extra ] || check "until it exits" unload
