@@ -106,7 +106,7 @@ static void sample(int how)
 	ring = ring_map(open_attr(attr, -1, -1), RING_PAGES);
 	for (int n = 1; how == AMONG_SEVEN && n < 7; n++) {
 		attr = nth_event(n < 4 ? n : 2, "", "");
-		attr.config = n < 4 ? attr.config : (const int[]){ 0xc0, 0x3c, 0x300 }[n - 4];
+		attr.config = n < 4 ? attr.config : (const __u64[]){ 0xc0, 0x3c, 0x300 }[n - 4];
 		open_attr(attr, -1, -1);
 	}
 	lines_read = 0;
