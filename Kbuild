@@ -9,4 +9,7 @@ pmu_extra-y += perf_event_intel_extra.o
 pmu_extra-y += $(addprefix lib/core/,counting.o debugfs.o names.o ownership.o request.o siblings.o)
 pmu_extra-y += $(addprefix cpus/core_,models.o nehalem.o sandybridge.o haswell.o skylake.o icelake.o)
 
+pmu_extra-y += perf_event_amd_ibs.o cpus/ibs_quirks.o
+pmu_extra-y += $(addprefix lib/ibs/,front.o interrupt.o request.o sample.o source.o)
+
 include $(src)/include/compat.mk

@@ -11,6 +11,7 @@
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 #include <linux/syscore_ops.h>
+#include <asm/hardirq.h>
 #include <asm/msr.h>
 
 #ifndef PMUX_HAS_WRMSRQ
@@ -102,6 +103,63 @@ static inline bool pmux_bypasses_bpf(const struct perf_event *event)
 #else
 	return READ_ONCE(event->prog);
 #endif
+}
+
+#ifndef inc_perf_irq_stat
+#define inc_perf_irq_stat()	inc_irq_stat(apic_perf_irqs)
+#endif
+
+#ifndef PERF_MEM_LVLNUM_UNC
+#define PERF_MEM_LVLNUM_UNC	0x08
+#endif
+
+#ifndef IBS_CAPS_OPLDLAT
+#define IBS_CAPS_OPLDLAT	BIT(12)
+#define IBS_OP_LDLAT_THRSH	GENMASK_ULL(62, 59)
+#define IBS_OP_LDLAT_EN		BIT_ULL(63)
+#endif
+
+#ifndef IBS_CAPS_OPDTLBPGSIZE
+#define IBS_CAPS_OPDTLBPGSIZE	BIT(19)
+#endif
+
+#ifndef IBS_CAPS_DIS
+#define IBS_CAPS_DIS		BIT(13)
+#define MSR_AMD64_IBSOPCTL2	0xc001103e
+#define MSR_AMD64_IBSFETCHCTL2	0xc001103f
+#endif
+
+#if !defined(PMUX_HAS_SAMPLE_HELPERS)
+static inline void perf_sample_save_raw_data(struct perf_sample_data *data,
+					     struct perf_event *event, struct perf_raw_record *raw)
+{
+	data->raw = raw;
+	data->sample_flags |= PERF_SAMPLE_RAW;
+}
+#elif !defined(PMUX_HAS_RAW_DATA_EVENT)
+#define perf_sample_save_raw_data(data, event, raw) \
+	((void)(event), perf_sample_save_raw_data(data, raw))
+#endif
+
+/* Give a sample the exact address @ip, though its stacks unwind from @regs, a copy. */
+static inline void pmux_sample_exact_ip(struct perf_sample_data *data,
+					struct perf_event *event, struct pt_regs *regs, u64 ip)
+{
+#ifdef PMUX_HAS_SAMPLE_HELPERS
+	data->ip = ip;
+	data->sample_flags |= PERF_SAMPLE_IP;
+#else
+	/* The address can only come from @regs. A stack dump is no use without their own. */
+	if (regs->ip != ip && user_mode(regs) && event->attr.sample_type & PERF_SAMPLE_STACK_USER)
+		return;
+	/* Have the kernel's stack unwound from here, and kept from the interrupted frame on. */
+	if (regs->ip != ip && !user_mode(regs) && event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		regs->flags &= ~X86_EFLAGS_FIXED;
+		regs->sp -= sizeof(long);
+	}
+	regs->ip = ip;
+#endif
+	regs->flags |= PERF_EFLAGS_EXACT;
 }
 
 /* perf_pmu_unregister() may free a PMU's multiplexing timers while they are queued. */

@@ -19,6 +19,8 @@ pmux-features := \
 	$(call pmux-perf,PMU_CONTEXT,struct perf_cpu_pmu_context) \
 	$(call pmux-perf,DISABLE_IRQ,pending_disable_irq) \
 	$(call pmux-perf,BPF_IN_HANDLER,orig_overflow_handler) \
+	$(call pmux-perf,SAMPLE_HELPERS,perf_sample_save_raw_data) \
+	$(call pmux-perf,RAW_DATA_EVENT,sample_type & PERF_SAMPLE_RAW) \
 	$(call pmux-perf,INLINE_PARANOIA,static inline int perf_allow_kernel$(pmux-paren)struct) \
 	$(call pmux-perf,PARANOIA_ATTR,perf_allow_kernel$(pmux-paren)struct) \
 	$(call pmux-perf,EXPORTED_ALLOW_CPU,extern int perf_allow_cpu)
