@@ -9,6 +9,7 @@
 
 #include "ibs.h"
 
+#define EXTENDED_LVT(n)	(0x500 + 0x10 * (n))
 #define MAX_NODES	8
 
 /* The northbridges that we have written, with what they held. */
@@ -26,7 +27,7 @@ static bool is_free(unsigned int offset)
 
 	if (offset >= APIC_EILVT_NR_MAX)
 		return false;
-	entry = apic->read(APIC_EILVTn(offset));
+	entry = apic->read(EXTENDED_LVT(offset));
 	return entry & APIC_LVT_MASKED || entry == APIC_DM_NMI;
 }
 
