@@ -25,10 +25,13 @@ case $MACHINE in
 zen4 | zen5)
 	decoded pmem 'LVL PMEM'
 	decoded cxl 'LVL CXL'
+	decoded remote_hitm "Remote node.*Any cache hit.$hitm"
 	;;
 *)
 	l3='Any cache hit' peer=$l3
 	decoded pmem 'LVL RAM hit'
+	# Here mainline looks at the hit state only within the node.
+	decoded remote_hitm 'Remote node.*Any cache hit.SNP N/A'
 	[ "$MACHINE" != zen3 ] || hitm='SNP N/A'
 	;;
 esac
@@ -38,7 +41,6 @@ decoded fill_buffer 'LVL LFB/MAB hit'
 decoded l3 "$l3.SNP N/A"
 decoded l3_hitm "$l3.$hitm"
 decoded peer_hitm "$peer.$hitm"
-decoded remote_hitm "Remote.*Any cache hit.$hitm"
 decoded dram 'LVL RAM hit.*TLB L2 miss'
 decoded remote_dram 'Remote.* RAM hit.*TLB L2 hit'
 decoded io 'LVL I/O hit'
