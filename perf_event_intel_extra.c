@@ -257,6 +257,7 @@ int pmux_core_probe(struct device *dev)
 		       built_in ? "load without takeover=1" : "nor can the kernel");
 		return built_in ? -EOPNOTSUPP : -ENODEV;
 	} else if (built_in) {
+		pmux_core.takeover = true;
 		err = add_driver(dev, "offcore", -1, pmux_core_offcore_sysfs(dev));
 		how = "offcore drives the counters while it has events";
 	} else {

@@ -45,6 +45,7 @@ struct core_hardware {
 	const struct core_model *model;
 	/* The one of our PMUs that drives, or NULL. */
 	struct pmu *driver;
+	bool takeover;
 	u16 counters;
 	bool any_thread;
 	bool full_width;
@@ -118,7 +119,8 @@ struct core_cpu {
 	u16 usable, leaking;
 	/* The registers are ours; perf has disabled the PMU; the CPU is going off line. */
 	bool taken, batching, leaving;
-	bool paused;
+	/* GLOBAL_CTRL is off; we left it off, as there was nothing to count. */
+	bool paused, left_paused;
 	u64 global_on, global_off;
 	struct core_registers programmed;
 	struct core_shared *shared;

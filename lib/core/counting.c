@@ -22,6 +22,9 @@
 #define COUNTER_MASK	GENMASK_ULL(CORE_COUNTER_BITS - 1, 0)
 #define COUNTER_SIGN	BIT_ULL(CORE_COUNTER_BITS - 1)
 
+/* A counter with either of these advances while we handle it. */
+#define SELECT_MOVING	(SELECT_KERNEL | SELECT_ANY_THREAD)
+
 /* The kernel's driver never arms a counter with 1, for the sake of CPUs that it does not name. */
 #define SHORTEST_ARMED	2
 
@@ -45,6 +48,7 @@ void pmux_core_pause(struct core_cpu *cpu)
 
 static void resume(struct core_cpu *cpu)
 {
+	cpu->left_paused = false;
 	WRITE_ONCE(cpu->paused, false);
 	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_on);
 }
@@ -99,7 +103,7 @@ void pmux_core_write_selector(struct core_cpu *cpu, int counter, u64 selector)
 	struct core_registers *programmed = &cpu->programmed;
 
 	programmed->selector[counter] = selector;
-	__assign_bit(counter, &cpu->moving, selector & (SELECT_KERNEL | SELECT_ANY_THREAD));
+	__assign_bit(counter, &cpu->moving, selector & SELECT_MOVING);
 
 	if (counter < CORE_FIXED) {
 		wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + counter, selector);
@@ -213,7 +217,7 @@ static void start_counter(struct core_cpu *cpu, int counter)
 	bool fresh = cpu->programmed.selector[counter] != hw->config;
 
 	/* So that events which start together count the same stretch. */
-	if (hw->config & (SELECT_KERNEL | SELECT_ANY_THREAD) && !pmux_core.borrowed_context)
+	if (hw->config & SELECT_MOVING && !cpu->left_paused && !pmux_core.borrowed_context)
 		pmux_core_pause(cpu);
 
 	if (hw->extra_reg.alloc)
@@ -251,9 +255,15 @@ void pmux_core_commit(struct core_cpu *cpu)
 		start_counter(cpu, counter);
 	park_counters(cpu);
 
-	/* In a borrowed context the built-in driver is about to resume anyway. */
-	if (cpu->paused && (cpu->running || pmux_core.borrowed_context))
+	if (!cpu->paused && !cpu->left_paused)
+		return;
+	if (cpu->running) {
 		resume(cpu);
+	} else {
+		/* The built-in driver may resume meanwhile, so a write must not rely on this. */
+		cpu->left_paused = true;
+		WRITE_ONCE(cpu->paused, !pmux_core.takeover);
+	}
 }
 
 /* NMI: deal with those of the @suspects that have overflowed, and count them. */

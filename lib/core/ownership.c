@@ -228,8 +228,8 @@ static void take_registers(struct core_cpu *cpu)
 		irq_work_queue(&cpu->report_firmware);
 
 	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->found_global);
-	/* The built-in driver has everything paused just now, and will turn it all on. */
-	if (pmux_core.borrowed_context)
+	/* The built-in driver has paused for this reschedule, and will turn everything on. */
+	if (pmux_core.takeover && !cpu->found_global)
 		cpu->found_global = core_global_bits(pmux_core.counters);
 	cpu->global_off = cpu->found_global & core_global_bits(firmware);
 	cpu->global_on = cpu->global_off | core_global_bits(cpu->usable);
