@@ -81,8 +81,12 @@ run_qemu()
 		limit=(timeout --foreground -k 5 "$timeout")
 		exec </dev/null
 	fi
+	# Skip what is slow to emulate and has no bearing on a PMU.
+	boot+=(mitigations=off no_timer_check cryptomgr.notests ipv6.disable=1
+	       initcall_blacklist=load_system_certificate_list)
+	[[ $kernel == debug ]] || boot+=(rodata=off)
 	boot=(console=ttyS0 printk.devkmsg=on loglevel=5 panic=-1 oops=panic panic_on_warn=1
-	      unknown_nmi_panic cryptomgr.notests "${boot[@]}")
+	      unknown_nmi_panic "${boot[@]}")
 	in_tree trixie "${limit[@]}" "${qemu[@]}" "${args[@]}" -m 1G -nodefaults -display none \
 		-no-reboot -kernel "$(kernel_dir "$kernel")/vmlinux" -initrd "$work/initramfs" \
 		-append "${boot[*]}" -serial "file:$work/console" \

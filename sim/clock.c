@@ -8,7 +8,9 @@
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
 #include "qemu/timer.h"
+#include "qemu/seqlock.h"
 #include "system/cpu-timers.h"
+#include "system/cpu-timers-internal.h"
 #include "frame.h"
 
 struct clock {
@@ -19,7 +21,10 @@ struct clock {
 	QEMUTimer *timer;
 };
 
+#define BOOT_PAUSE_NS	1000
+
 static struct clock *clocks;
+static bool booted;
 
 static int64_t position(struct model_cpu *cpu)
 {
@@ -102,6 +107,7 @@ void hook_ring(CPUX86State *env)
 	clock = &clocks[cpu->index];
 	if (clock->user == model_in_user(cpu))
 		return;
+	qatomic_set(&booted, true);
 	if (qatomic_read(&clock->watched)) {
 		BQL_LOCK_GUARD();
 		clock_advance(cpu);
@@ -110,6 +116,17 @@ void hook_ring(CPUX86State *env)
 	} else {
 		qatomic_set(&clock->user, !clock->user);
 	}
+}
+
+/* Each PAUSE costs QEMU a turn of its scheduler, and delay loops would be half of a boot. */
+void hook_pause(void)
+{
+	if (!icount_enabled() || booted)
+		return;
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias,
+			timers_state.qemu_icount_bias + BOOT_PAUSE_NS);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
 }
 
 void hook_running(CPUX86State *env, bool running)

@@ -15,6 +15,7 @@ bool hook_apic_write(uint32_t offset, uint32_t value);
 void hook_rdpmc(CPUArchState *env, uintptr_t pc);
 void hook_cpuid(CPUArchState *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, uint32_t *edx);
 void hook_nmi_taken(void);
+void hook_pause(void);
 
 /* The privilege level may have changed. */
 void hook_ring(CPUArchState *env);

@@ -2,7 +2,7 @@
 # Every C file here is one static program, linked with all of lib/.
 
 O ?= ../../build
-CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread -MMD
+CFLAGS := -O2 -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread -MMD
 CFLAGS += -I. -I../../sim
 
 LDLIBS_core_masks := -lpfm

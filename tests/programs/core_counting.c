@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting on one thread, when we drive. */
+#include <err.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/stat.h>
@@ -279,9 +280,13 @@ static void cgroup(void)
 	struct perf_event_attr attr = event_attr(mask_spec(0, ""));
 	int fd;
 
+	/* The implicit perf controller reaches children only once another is enabled. */
+	write_line("+pids", "/sys/fs/cgroup/cgroup.subtree_control");
 	mkdir("/sys/fs/cgroup/measured", 0755);
 	fd = event_open_attr(&attr, open("/sys/fs/cgroup/measured", O_RDONLY), 0, -1,
 			     PERF_FLAG_PID_CGROUP);
+	if (fd < 0)
+		err(1, "cannot open a cgroup's event");
 	traffic(0, 1);
 	write_line("0", "/sys/fs/cgroup/measured/cgroup.procs");
 	traffic(0, 20);
