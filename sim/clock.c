@@ -45,16 +45,18 @@ void clock_advance(struct model_cpu *cpu)
 		return;
 	clock->mark += executed;
 	clock->instructions += executed;
-	for_each_part_with(part, run)
-		part->run(cpu, clock->user, executed);
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->run)
+			part->run(cpu, clock->user, executed);
 }
 
 static uint64_t horizon(struct model_cpu *cpu, bool user)
 {
 	uint64_t nearest = MODEL_NEVER;
 
-	for_each_part_with(part, horizon)
-		nearest = MIN(nearest, part->horizon(cpu, user));
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->horizon)
+			nearest = MIN(nearest, part->horizon(cpu, user));
 	return MAX(nearest, 1);
 }
 

@@ -4,6 +4,7 @@
  * Monitoring"). There is no debug store, and the LBR stack records nothing.
  */
 #include "qemu/osdep.h"
+#include "qapi/error.h"
 #include "hw/i386/apic_internal.h"
 #include "core.h"
 
@@ -58,7 +59,7 @@ struct core_pmu *core_extra_owner(struct model_cpu *cpu)
 {
 	bool shared = core_chip->level <= WSM && !core_settings.offcore_per_thread;
 
-	return core_pmu(shared ? cpu - cpu->thread : cpu);
+	return core_pmu(shared ? model_first_thread(cpu) : cpu);
 }
 
 static struct msr find_counting_msr(struct core_pmu *pmu, uint32_t msr)
@@ -113,7 +114,7 @@ static struct msr find_extra_msr(struct core_pmu *pmu, uint32_t msr)
 static struct msr find_other_msr(struct model_cpu *cpu, uint32_t msr)
 {
 	enum core_level level = core_chip->level;
-	struct core_pmu *lbr = core_pmu(level <= WSM ? cpu - cpu->thread : cpu);
+	struct core_pmu *lbr = core_pmu(level <= WSM ? model_first_thread(cpu) : cpu);
 	unsigned int depth = level <= BDW ? 16 : 32;
 	struct core_pmu *pmu = core_pmu(cpu);
 
@@ -193,8 +194,10 @@ static void apply_controls(struct model_cpu *cpu)
 		pmu->select[FIRST_FIXED + fixed] = fixed_selector(pmu->fixed_control, fixed);
 	pmu->running = 0;
 	pmu->misplaced = 0;
-	for_each_counter(n, pmu->status & STATUS_FROZEN ? 0 : pmu->global_control) {
-		if (!(pmu->select[n] & SELECT_ENABLE))
+	if (pmu->status & STATUS_FROZEN)
+		return;
+	for (int n = 0; n < COUNTER_NUMBERS; n++) {
+		if (!(pmu->global_control & BIT_ULL(n)) || !(pmu->select[n] & SELECT_ENABLE))
 			continue;
 		pmu->running |= BIT_ULL(n);
 		if (is_misplaced(cpu, n))
@@ -271,7 +274,9 @@ static void start_firmware_counters(struct model_cpu *cpu)
 {
 	struct core_pmu *pmu = core_pmu(cpu);
 
-	for_each_counter(n, core_settings.firmware_counters & all_counters) {
+	for (int n = 0; n < COUNTER_NUMBERS; n++) {
+		if (!(core_settings.firmware_counters & all_counters & BIT_ULL(n)))
+			continue;
 		if (n >= FIRST_FIXED)
 			pmu->fixed_control |= (FIXED_KERNEL | FIXED_USER) << 4 * (n - FIRST_FIXED);
 		else
@@ -369,6 +374,8 @@ static bool core_probe(void)
 	core_chip = core_find_chip();
 	if (!core_chip)
 		return false;
+	if (model_machine.threads > MAX_THREADS)
+		error_setg(&error_fatal, "an Intel core has at most %d threads", MAX_THREADS);
 	/* From Sandy Bridge on, a core without SMT gives one thread its sibling's counters. */
 	general_counters = core_chip->level >= (model_machine.threads > 1 ? ICL : SNB) ? 8 : 4;
 	fixed_counters = core_chip->level >= ICL ? 4 : 3;

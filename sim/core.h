@@ -21,6 +21,7 @@
 #define CODE_REFERENCE		CODE(0x00, 0x03)
 #define CODE_SLOTS		CODE(0x00, 0x04)
 
+#define MAX_THREADS		2
 #define COUNTER_BITS		48
 #define COUNTER_MASK		MAKE_64BIT_MASK(0, COUNTER_BITS)
 
@@ -28,15 +29,15 @@
 #define FIRST_FIXED		32
 #define COUNTER_NUMBERS		(FIRST_FIXED + 4)
 
-#define for_each_counter(n, set)						\
-	for (uint64_t rest = (set), n; n = ctz64(rest), rest; rest &= rest - 1)
-
 #define DEBUG_FREEZE_ON_PMI	BIT_ULL(12)
 #define STATUS_FROZEN		BIT_ULL(59)
 
 enum core_level { NHM, WSM, SNB, IVB, HSW, BDW, SKL, ICL, SPR };
 
-/* Events @first to @last, if their umask's @umask_bits equal @umask, run on @counters only. */
+/*
+ * Event @first, and any more up to @last, runs on @counters only, if its umask's
+ * @umask_bits equal @umask.
+ */
 struct core_constraint {
 	uint8_t first, last, umask, umask_bits, counters;
 	bool disputed;		/* elsewhere it counts nothing, but is no violation */

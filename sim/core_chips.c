@@ -8,10 +8,10 @@
  * (github.com/intel/perfmon) but not in Linux.
  */
 #define EVENTS(first, last, counters)		{ first, last, 0, 0, counters }
-#define EVENT(event, counters)			EVENTS(event, event, counters)
-#define UMASK(event, umask, counters)		{ event, event, umask, 0xff, counters }
-#define DISPUTED(event, counters)		{ event, event, 0, 0, counters, true }
-#define DISPUTED_UMASK(event, umask, counters)	{ event, event, umask, 0xff, counters, true }
+#define EVENT(event, counters)			EVENTS(event, 0, counters)
+#define UMASK(event, umask, counters)		{ event, 0, umask, 0xff, counters }
+#define DISPUTED(event, counters)		{ event, 0, 0, 0, counters, true }
+#define DISPUTED_UMASK(event, umask, counters)	{ event, 0, umask, 0xff, counters, true }
 
 static const struct core_constraint nhm_constraints[] = {
 	EVENTS(0x40, 0x43, 0x3), EVENT(0x48, 0x3), EVENT(0x4e, 0x3), EVENT(0x51, 0x3),
@@ -53,7 +53,7 @@ static const struct core_constraint hsw_constraints[] = {
 };
 
 static const struct core_constraint bdw_constraints[] = {
-	UMASK(0x48, 0x01, 0x4), { 0xa3, 0xa3, 0x08, 0x08, 0x4 }, EVENTS(0xd0, 0xd2, 0xf),
+	UMASK(0x48, 0x01, 0x4), { 0xa3, 0, 0x08, 0x08, 0x4 }, EVENTS(0xd0, 0xd2, 0xf),
 	DISPUTED(0xb7, 0xf), DISPUTED(0xbb, 0xf), DISPUTED(0xd3, 0xf), DISPUTED(0xcd, 0x8),
 	DISPUTED_UMASK(0xc0, 0x01, 0x2),
 	{}
@@ -184,7 +184,7 @@ const struct core_constraint *core_find_constraint(uint16_t code)
 	if (event == 0xb7 && core_settings.offcore_on_counter_2)
 		return &offcore_on_2;
 	for (const struct core_constraint *row = core_chip->constraints; row->counters; row++)
-		if (event >= row->first && event <= row->last &&
+		if (event >= row->first && event <= MAX(row->first, row->last) &&
 		    (umask & row->umask_bits) == row->umask)
 			return row;
 	return NULL;

@@ -10,6 +10,12 @@
 /* How soon a late PMI reaches a CPU that halted before it was due. */
 #define HALTED_PMI_NS	1000
 
+/* A counter that sees what some CPU does. */
+struct watcher {
+	struct model_cpu *cpu;
+	int n;
+};
+
 static QEMUTimer **halted_pmi_timers;
 
 static void raise_pmi(struct model_cpu *cpu)
@@ -66,13 +72,13 @@ static void add(struct model_cpu *cpu, int n, __uint128_t amount)
 /* Errata BJ122, BV98 and HSD29: these events also count on the sibling's counter. */
 static void leak_to_sibling(struct model_cpu *cpu, int n, __uint128_t amount)
 {
+	struct model_cpu *sibling = model_first_thread(cpu) + !cpu->thread;
 	uint8_t event = core_pmu(cpu)->select[n];
 
 	if (core_chip->level < SNB || core_chip->level > HSW || event < 0xd0 || event > 0xd3)
 		return;
-	for_each_thread(sibling, cpu)
-		if (sibling != cpu && core_pmu(sibling)->running & BIT_ULL(n))
-			add(sibling, n, amount);
+	if (model_machine.threads > 1 && core_pmu(sibling)->running & BIT_ULL(n))
+		add(sibling, n, amount);
 }
 
 static unsigned int threshold(uint64_t select)
@@ -103,18 +109,24 @@ static void count(struct model_cpu *cpu, int n, unsigned int occurrences, uint64
 	leak_to_sibling(cpu, n, amount);
 }
 
-/* The counters of @owner that see what @actor does in that ring. */
-static uint64_t watchers(struct model_cpu *owner, struct model_cpu *actor, bool user)
+/* The counters that see what @actor does in that ring, up to an empty entry; under the lock. */
+static const struct watcher *watchers(struct model_cpu *actor, bool user)
 {
-	uint64_t needed = user ? SELECT_USER : SELECT_KERNEL, found = 0;
-	struct core_pmu *pmu = core_pmu(owner);
+	static struct watcher list[MAX_THREADS * COUNTER_NUMBERS + 1];
+	uint64_t ring = user ? SELECT_USER : SELECT_KERNEL;
+	struct watcher *end = list;
 
-	if (owner != actor)
-		needed |= SELECT_ANY_THREAD;
-	for_each_counter(n, pmu->running & ~pmu->misplaced)
-		if ((pmu->select[n] & needed) == needed)
-			found |= BIT_ULL(n);
-	return found;
+	for (int i = 0; i < model_machine.threads; i++) {
+		struct model_cpu *owner = model_first_thread(actor) + i;
+		uint64_t needed = ring | (owner == actor ? 0 : SELECT_ANY_THREAD);
+		struct core_pmu *pmu = core_pmu(owner);
+
+		for (uint64_t rest = pmu->running & ~pmu->misplaced; rest; rest &= rest - 1)
+			if ((pmu->select[ctz64(rest)] & needed) == needed)
+				*end++ = (struct watcher){ owner, ctz64(rest) };
+	}
+	end->cpu = NULL;
+	return list;
 }
 
 static uint16_t code_of(struct model_cpu *cpu, int n)
@@ -149,10 +161,9 @@ void core_run(struct model_cpu *cpu, bool user, uint64_t instructions)
 		pmu->pmi_due_in -= instructions;
 	else if (pmu->pmi_due_in)
 		raise_pmi(cpu);
-	for_each_thread(owner, cpu)
-		for_each_counter(n, watchers(owner, cpu, user))
-			if (own_rate(owner, n))
-				count(owner, n, own_rate(owner, n), instructions);
+	for (const struct watcher *w = watchers(cpu, user); w->cpu; w++)
+		if (own_rate(w->cpu, w->n))
+			count(w->cpu, w->n, own_rate(w->cpu, w->n), instructions);
 }
 
 static uint64_t instructions_to_overflow(struct model_cpu *cpu, int n)
@@ -173,18 +184,16 @@ uint64_t core_horizon(struct model_cpu *cpu, bool user)
 
 	if (user && core_erratum_waits(cpu))
 		return 1;
-	for_each_thread(owner, cpu)
-		for_each_counter(n, watchers(owner, cpu, user))
-			nearest = MIN(nearest, instructions_to_overflow(owner, n));
+	for (const struct watcher *w = watchers(cpu, user); w->cpu; w++)
+		nearest = MIN(nearest, instructions_to_overflow(w->cpu, w->n));
 	return nearest;
 }
 
 void core_traffic(struct model_cpu *cpu, const struct sim_traffic *traffic)
 {
-	for_each_thread(owner, cpu)
-		for_each_counter(n, watchers(owner, cpu, model_in_user(cpu)))
-			if (core_sees_traffic(owner, code_of(owner, n), traffic))
-				count(owner, n, 1, traffic->lines);
+	for (const struct watcher *w = watchers(cpu, model_in_user(cpu)); w->cpu; w++)
+		if (core_sees_traffic(w->cpu, code_of(w->cpu, w->n), traffic))
+			count(w->cpu, w->n, 1, traffic->lines);
 }
 
 bool core_call(struct model_cpu *cpu, uint32_t call, uint64_t argument, uint64_t *result)
@@ -199,10 +208,9 @@ bool core_call(struct model_cpu *cpu, uint32_t call, uint64_t argument, uint64_t
 	/* Erratum AAJ80: only BR_MISP_EXEC.ANY sees mispredicted branches. */
 	if (core_chip->level == NHM && code == CODE(0xc5, 0x00))
 		code = CODE(0x89, 0x7f);
-	for_each_thread(owner, cpu)
-		for_each_counter(n, watchers(owner, cpu, model_in_user(cpu)))
-			if (code_of(owner, n) == code)
-				count(owner, n, event.per_cycle, event.cycles);
+	for (const struct watcher *w = watchers(cpu, model_in_user(cpu)); w->cpu; w++)
+		if (code_of(w->cpu, w->n) == code)
+			count(w->cpu, w->n, event.per_cycle, event.cycles);
 	return true;
 }
 

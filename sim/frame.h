@@ -5,12 +5,8 @@
 
 #include "model.h"
 
-/* The parts that this machine has, ending in NULL. */
-extern const struct model_part *model_parts[];
-
-#define for_each_part_with(part, callback)					\
-	for (const struct model_part **at = model_parts, *part; (part = *at); at++) \
-		if (part->callback)
+/* The parts that this machine has, then an empty one. */
+extern struct model_part model_parts[];
 
 static inline struct model_cpu *model_cpu_of(CPUX86State *env)
 {

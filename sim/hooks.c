@@ -43,15 +43,15 @@ static struct model_cpu *begin_access(CPUX86State *env)
 {
 	struct model_cpu *cpu = model_cpu_of(env);
 
-	for_each_thread(thread, cpu)
-		clock_advance(thread);
+	for (int i = 0; i < model_machine.threads; i++)
+		clock_advance(model_first_thread(cpu) + i);
 	return cpu;
 }
 
 static void end_access(struct model_cpu *cpu)
 {
-	for_each_thread(thread, cpu)
-		clock_plan(thread);
+	for (int i = 0; i < model_machine.threads; i++)
+		clock_plan(model_first_thread(cpu) + i);
 }
 
 static enum model_access offer(const struct model_part *part, struct model_cpu *cpu,
@@ -73,8 +73,8 @@ static enum model_access ask_parts(CPUX86State *env, enum model_tally kind, uint
 
 	BQL_LOCK_GUARD();
 	cpu = begin_access(env);
-	for (int i = 0; model_parts[i] && result == MODEL_NOT_MINE; i++)
-		result = offer(model_parts[i], cpu, kind, env->regs[R_ECX], value);
+	for (int i = 0; model_parts[i].probe && result == MODEL_NOT_MINE; i++)
+		result = offer(&model_parts[i], cpu, kind, env->regs[R_ECX], value);
 	if (result != MODEL_NOT_MINE)
 		model_tally(kind);
 	end_access(cpu);
@@ -126,11 +126,11 @@ static bool access_apic(uint32_t offset, uint32_t *value, bool write)
 	if (!model_machine.cpu)
 		return false;
 	cpu = begin_access(cpu_env(current_cpu));
-	for_each_part_with(part, apic_write)
-		if (write && result == MODEL_NOT_MINE)
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->apic_write && write && result == MODEL_NOT_MINE)
 			result = part->apic_write(cpu, offset, *value);
-	for_each_part_with(part, apic_read)
-		if (!write && result == MODEL_NOT_MINE)
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->apic_read && !write && result == MODEL_NOT_MINE)
 			result = part->apic_read(cpu, offset, value);
 	if (result == MODEL_FAULT)
 		model_violation("CPU %d: bad access to APIC register %#x", cpu->index, offset);
@@ -172,8 +172,9 @@ void hook_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, u
 		regs[0] = result;
 		regs[3] = result >> 32;
 	} else {
-		for_each_part_with(part, cpuid)
-			part->cpuid(cpu, leaf, subleaf, regs);
+		for (struct model_part *part = model_parts; part->probe; part++)
+			if (part->cpuid)
+				part->cpuid(cpu, leaf, subleaf, regs);
 	}
 	end_access(cpu);
 	*eax = regs[0];

@@ -23,7 +23,7 @@ struct model_device {
 };
 
 struct model_machine model_machine;
-const struct model_part *model_parts[MAX_PARTS + 1];
+struct model_part model_parts[MAX_PARTS + 1];
 
 static const struct model_part *known_parts[MAX_PARTS];
 static int known_part_count;
@@ -124,8 +124,9 @@ static bool get_value(const char *name, int cpu, uint64_t *value)
 	for (int i = 0; i < model_machine.cpus; i++)
 		if (cpu == SIM_ALL_CPUS || cpu == i)
 			known = add_tally(name, &model_machine.cpu[i], value);
-	for_each_part_with(part, get)
-		known = known || part->get(name, cpu, value);
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->get)
+			known = known || part->get(name, cpu, value);
 	return known;
 }
 
@@ -137,8 +138,9 @@ static bool set_value(const char *name, int cpu, uint64_t value)
 		tolerate = value;
 		return true;
 	}
-	for_each_part_with(part, set)
-		known |= part->set(name, cpu, value);
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->set)
+			known |= part->set(name, cpu, value);
 	return known;
 }
 
@@ -163,8 +165,9 @@ static uint64_t call_state(struct model_cpu *cpu, uint64_t argument)
 	struct sim_buffer buffer;
 
 	model_read_guest(cpu, argument, &buffer, sizeof(buffer));
-	for_each_part_with(part, state)
-		part->state(text);
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->state)
+			part->state(text);
 	copy_guest(cpu, buffer.address, text->str, MIN(buffer.size, text->len + 1), true);
 	return text->len;
 }
@@ -177,8 +180,9 @@ static uint64_t call_traffic(struct model_cpu *cpu, uint64_t argument)
 	if (traffic.request > SIM_PREFETCH_READ || traffic.source > SIM_REMOTE_DRAM)
 		model_violation("traffic of unknown request %u or source %u",
 				traffic.request, traffic.source);
-	for_each_part_with(part, traffic)
-		part->traffic(cpu, &traffic);
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->traffic)
+			part->traffic(cpu, &traffic);
 	return 0;
 }
 
@@ -197,8 +201,8 @@ uint64_t model_call(struct model_cpu *cpu, uint32_t call, uint64_t argument)
 	case SIM_TRAFFIC:
 		return call_traffic(cpu, argument);
 	}
-	for_each_part_with(part, call)
-		if (part->call(cpu, call, argument, &result))
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->call && part->call(cpu, call, argument, &result))
 			return result;
 	model_violation("this machine has no call %#x", call);
 	return 0;
@@ -250,8 +254,9 @@ static void apply_settings(const char *settings, Error **errp)
 
 static void reset_parts(void *unused)
 {
-	for_each_part_with(part, reset)
-		part->reset();
+	for (struct model_part *part = model_parts; part->probe; part++)
+		if (part->reset)
+			part->reset();
 }
 
 static void wake_up(void *unused)
@@ -276,7 +281,7 @@ static void model_realize(DeviceState *device, Error **errp)
 	clock_init();
 	for (int i = 0; i < known_part_count; i++)
 		if (known_parts[i]->probe())
-			model_parts[present++] = known_parts[i];
+			model_parts[present++] = *known_parts[i];
 	apply_settings(container_of(device, struct model_device, parent)->settings, errp);
 	qemu_register_reset(reset_parts, NULL);
 	qemu_register_suspend_notifier(&suspend_notifier);

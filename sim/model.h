@@ -89,7 +89,7 @@ void model_add_part(const struct model_part *part);
 #define MODEL_PART(part)							\
 	static void __attribute__((constructor)) add_##part(void)		\
 	{									\
-		model_add_part(&part);						\
+		model_add_part(&(part));					\
 	}
 
 /* Count one access against the running CPU. */
@@ -112,9 +112,10 @@ static inline bool model_in_user(const struct model_cpu *cpu)
 	return cpu->x86->env.hflags & HF_CPL_MASK;
 }
 
-/* A core's threads have consecutive indexes. */
-#define for_each_thread(each, of)						\
-	for (struct model_cpu *each = (of) - (of)->thread;			\
-	     each < (of) - (of)->thread + model_machine.threads; each++)
+/* The first of the model_machine.threads CPUs of a core, whose indexes are consecutive. */
+static inline struct model_cpu *model_first_thread(struct model_cpu *cpu)
+{
+	return cpu - cpu->thread;
+}
 
 #endif /* SIM_MODEL_H */
