@@ -5,13 +5,39 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 # The user's text reaches the scripts through the environment, untouched by make or a shell.
 override CMD := $(value CMD)
 export CMD MACHINE KERNEL PERF BOOT ONLY TCG
+# The module's own spelling works too.
+TAKEOVER ?= $(takeover)
+export TAKEOVER DESTDIR TOLERANCE_PERCENT
 
 .PHONY: modules demo test lint shell clean help
+.PHONY: load unload install uninstall deb selftest selftest-programs
 
 modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
 	@test -d "$(KDIR)" || { \
 		echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
 	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
+
+load: modules ## As root: load it; with TAKEOVER=1, drive all that needs no reboot
+	@scripts/machine/load.sh pmu_extra.ko
+
+unload: ## As root: unload it, and restore what a takeover freed
+	@scripts/machine/unload.sh
+
+install: modules ## Install it for modprobe, under DESTDIR= if given
+	@KDIR="$(KDIR)" scripts/install.sh install
+
+uninstall: ## Remove what install put there
+	@KDIR="$(KDIR)" scripts/install.sh uninstall
+
+deb: ## Build the DKMS package into build/
+	@scripts/deb.sh
+
+selftest: modules selftest-programs ## As root: test this machine's hardware, and write selftest.txt
+	@scripts/machine/selftest.sh pmu_extra.ko build/selftest/bin selftest.txt
+
+# -w: a warning that is new in this machine's compiler is no reason to stop.
+selftest-programs:
+	@$(MAKE) -s -C tests/programs O=../../build/selftest CC="$(CC) -w"
 
 demo: ## Set up the simulator and show the main job in it
 	@scripts/demo.sh

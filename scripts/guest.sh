@@ -21,11 +21,8 @@
 # shellcheck source=sim/machines.sh
 . "$top/sim/machines.sh"
 
-complaints='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|unchecked MSR access|NMI received for unknown'
-complaints+='|INFO: (task|rcu|possible)|general protection fault'
-
 machine=snb-ep kernel=7.3 perf='' tcg=icount timeout=900 log=$out/console.log
-boot=() hardware=() files=()
+image='' memory=1G boot=() hardware=() files=() layers=()
 
 parse_options()
 {
@@ -39,6 +36,9 @@ parse_options()
 		log=*) log=${1#*=} ;;
 		boot=*) boot+=("${1#*=}") ;;
 		file=*) files+=("${1#*=}") ;;
+		layer=*) layers+=("${1#*=}") ;;
+		image=*) image=${1#*=} ;;
+		memory=*) memory=${1#*=} ;;
 		sim=* | sockets=* | cores=* | threads=* | hypervisor=*) hardware+=("$1") ;;
 		--) command=${*:2} && break ;;
 		*) die "unknown guest option '$1'" ;;
@@ -46,21 +46,23 @@ parse_options()
 		shift
 	done
 	perf=${perf:-${kernel/debug/7.3}}
+	image=${image:-$(kernel_dir "$kernel")/vmlinux}
 }
 
 make_initramfs()
 {
 	local root=$work/root
 
-	mkdir -p "$root"/{root,usr/local}
+	mkdir -p "$root"/{root,scripts,usr/local}
 	cp "$top/tests/init" "$root/init"
 	cp -r "$top/tests/guest" "$root/tests"
+	cp -r "$top/scripts/machine" "$root/scripts"
 	cp -r "$out/bin" "$root/usr/local/bin"
 	cp "$out/$kernel/pmu_extra.ko" "$root/root/"
 	((${#files[@]} == 0)) || cp -r "${files[@]}" "$root/root/"
 	[[ ! -v command ]] || printf '%s\n' "$command" >"$root/command"
 	pack "$root" | cat "$(kernel_dir "$perf")/perf.cpio" "$(kernel_dir "$kernel")/kernel.cpio" - \
-		>"$work/initramfs"
+		"${layers[@]}" >"$work/initramfs"
 }
 
 # The serial ports carry the kernel's log, the command's output and its status.
@@ -87,8 +89,8 @@ run_qemu()
 	[[ $kernel == debug ]] || boot+=(rodata=off)
 	boot=(console=ttyS0 printk.devkmsg=on loglevel=5 panic=-1 oops=panic panic_on_warn=1
 	      unknown_nmi_panic "${boot[@]}")
-	in_tree trixie "${limit[@]}" "${qemu[@]}" "${args[@]}" -m 1G -nodefaults -display none \
-		-no-reboot -kernel "$(kernel_dir "$kernel")/vmlinux" -initrd "$work/initramfs" \
+	in_tree trixie "${limit[@]}" "${qemu[@]}" "${args[@]}" -m "$memory" -nodefaults \
+		-display none -no-reboot -kernel "$image" -initrd "$work/initramfs" \
 		-append "${boot[*]}" -serial "file:$work/console" \
 		-chardev stdio,id=user,signal=off -serial chardev:user -serial "file:$work/status"
 }
@@ -116,6 +118,6 @@ touch "$work/console"
 tr -d '\r' <"$work/console" >"$log"
 ((ended != 124)) || guest_failed "hung for $timeout s"
 ((ended == 0)) || guest_failed "the simulator stopped with status $ended"
-! grep -qE "$complaints" "$log" || guest_failed "$(grep -m1 -E "$complaints" "$log")"
+! complaint=$(grep -m1 -Ef "$top/scripts/complaints" "$log") || guest_failed "$complaint"
 [[ -s $work/status ]] || guest_failed "the guest stopped before its command ended"
 exit "$(tr -dc 0-9 <"$work/status")"
