@@ -31,7 +31,7 @@ static struct cost tallies(void)
 
 static uint64_t work_done(void)
 {
-	static const struct sim_value instructions = { "instructions", SIM_ALL_CPUS, 0 };
+	struct sim_value instructions = { "instructions", SIM_ALL_CPUS, 0 };
 
 	return bench_simulated ? sim_call(SIM_GET, &instructions) : __rdtsc();
 }
