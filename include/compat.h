@@ -19,11 +19,7 @@
 #define wrmsrq		wrmsrl
 #define rdmsrq_safe	rdmsrl_safe
 #define wrmsrq_safe	wrmsrl_safe
-#endif
-
-#ifndef PMUX_HAS_RDPMC_VALUE
-#undef rdpmc
-#define rdpmc		native_read_pmc
+#define native_wrmsrq	native_wrmsrl
 #endif
 
 #ifndef PMUX_HAS_HRTIMER_SETUP

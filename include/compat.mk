@@ -10,7 +10,6 @@ pmux-perf = $(call pmux-has,$(1),include/linux/perf_event.h,$(2))
 
 pmux-features := \
 	$(call pmux-has,WRMSRQ,arch/x86/include/asm/msr.h,void wrmsrq) \
-	$(call pmux-has,RDPMC_VALUE,arch/x86/include/asm/msr.h,u64 rdpmc) \
 	$(call pmux-has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
 	$(call pmux-has,SYSCORE,include/linux/syscore_ops.h,struct syscore *) \
 	$(call pmux-has,AUX_ACTION,include/uapi/linux/perf_event.h,aux_action) \

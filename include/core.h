@@ -40,6 +40,12 @@
 
 #define CORE_THREADS		2
 
+/* How to reach a counter, and the periods that it can be armed with. */
+struct core_counter {
+	u32 msr, rdpmc;
+	s64 shortest, longest;
+};
+
 /* Settled at load. */
 struct core_hardware {
 	const struct core_model *model;
@@ -47,8 +53,8 @@ struct core_hardware {
 	struct pmu *driver;
 	bool takeover;
 	u16 counters;
+	struct core_counter counter[CORE_COUNTERS];
 	bool any_thread;
-	bool full_width;
 	/* Erratum AAJ80. */
 	bool bad_branch_misses;
 	/* On kernels with one context for all PMUs: the built-in driver's is in use. */
@@ -121,10 +127,14 @@ struct core_cpu {
 	bool taken, batching, leaving;
 	/* GLOBAL_CTRL is off; we left it off, as there was nothing to count. */
 	bool paused, left_paused;
-	u64 global_on, global_off;
+	/* As bits of the global registers: @usable, and what to write to resume and to pause. */
+	u64 global_usable, global_on, global_off;
 	struct core_registers programmed;
 	struct core_shared *shared;
 	int number, thread;
+
+	/* The NMI's; on its stack this would be cleared each time. */
+	struct perf_sample_data sample;
 
 	struct core_registers found;
 	u64 found_global;
@@ -185,7 +195,7 @@ bool pmux_core_is_kick(const struct perf_event *event);
 void pmux_core_pause(struct core_cpu *cpu);
 void pmux_core_write_selector(struct core_cpu *cpu, int counter, u64 selector);
 void pmux_core_write_extra(struct core_cpu *cpu, int row, u64 value);
-u64 pmux_core_update(struct perf_event *event, int counter);
+void pmux_core_update(struct perf_event *event, int counter);
 void pmux_core_halt(struct core_cpu *cpu, struct perf_event *event, int counter);
 void pmux_core_commit(struct core_cpu *cpu);
 int pmux_core_nmi(unsigned int type, struct pt_regs *regs);
@@ -199,10 +209,9 @@ static inline u64 core_global_bits(unsigned long counters)
 	return (counters & CORE_GENERAL) | (u64)(counters >> CORE_FIXED) << INTEL_PMC_IDX_FIXED;
 }
 
-static inline u64 core_read_counter(int counter)
+static inline u64 core_read_counter(unsigned long counter)
 {
-	return rdpmc(counter < CORE_FIXED ? counter :
-		     INTEL_PMC_FIXED_RDPMC_BASE | (counter - CORE_FIXED));
+	return native_read_pmc(pmux_core.counter[counter].rdpmc);
 }
 
 /* A fixed counter's four control bits. */

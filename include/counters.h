@@ -30,6 +30,16 @@ typedef void pmux_moved_fn(struct perf_event *event, int from, int to);
 int pmux_counters_claim(struct pmux_counters *counters, struct perf_event *event,
 			u16 allowed, u16 preferred, pmux_moved_fn *moved);
 
+/* A short cut for a @counter that is known to be free, and among the @allowed. */
+static inline int pmux_counters_seat(struct pmux_counters *counters, int counter,
+				     struct perf_event *event, u16 allowed)
+{
+	counters->event[counter] = event;
+	counters->allowed[counter] = allowed;
+	counters->used |= BIT(counter);
+	return counter;
+}
+
 static inline void pmux_counters_release(struct pmux_counters *counters, int counter)
 {
 	counters->used &= ~BIT(counter);

@@ -33,6 +33,15 @@ struct pmux_need {
 /* Meet all @count needs of one event, or none of them and return -EAGAIN. */
 int pmux_shared_regs_claim(struct pmux_shared_regs *regs, struct pmux_need *needs, int count);
 
+/* A short cut for a @value other than 0: claim @reg, if it holds that already. */
+static inline bool pmux_shared_regs_join(struct pmux_shared_regs *regs, int reg, u64 value)
+{
+	if (regs->value[reg] != value)
+		return false;
+	regs->users[reg]++;
+	return true;
+}
+
 static inline void pmux_shared_regs_release(struct pmux_shared_regs *regs,
 					    const struct pmux_need *needs, int count)
 {

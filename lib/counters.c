@@ -7,14 +7,6 @@
 
 #define NEWCOMER	(-1)
 
-static int seat(struct pmux_counters *counters, int counter, struct perf_event *event, u16 allowed)
-{
-	counters->event[counter] = event;
-	counters->allowed[counter] = allowed;
-	counters->used |= BIT(counter);
-	return counter;
-}
-
 /*
  * Search breadth first from the @wanted counters, all in use, through the other
  * places that their events could go, to a free counter. Shift each event on that
@@ -39,7 +31,7 @@ static int make_room(struct pmux_counters *counters, u16 wanted, pmux_moved_fn *
 	}
 
 	for (to = __ffs(fresh & ~counters->used); from != NEWCOMER; from = reached_from[to]) {
-		seat(counters, to, counters->event[from], counters->allowed[from]);
+		pmux_counters_seat(counters, to, counters->event[from], counters->allowed[from]);
 		pmux_counters_release(counters, from);
 		if (moved)
 			moved(counters->event[to], from, to);
@@ -58,5 +50,5 @@ int pmux_counters_claim(struct pmux_counters *counters, struct perf_event *event
 		counter = __ffs(free & preferred ?: free);
 	else
 		counter = make_room(counters, allowed, moved);
-	return counter < 0 ? counter : seat(counters, counter, event, allowed);
+	return counter < 0 ? counter : pmux_counters_seat(counters, counter, event, allowed);
 }

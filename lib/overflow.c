@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sample delivery and throttling; see overflow.h. */
-#include <linux/irq_work.h>
 #include <linux/math64.h>
 #include <linux/moduleparam.h>
 #include <linux/ratelimit.h>
 #include <linux/sched/clock.h>
 #include <asm/tsc.h>
 
-#include "counters.h"
 #include "overflow.h"
 #include "pmux.h"
 
 /* The share of a CPU's time that our handlers may take, as perf_cpu_time_max_percent's default. */
 #define BUSY_SHARE	4
 
-static unsigned int max_sample_rate = 100000;
+unsigned int pmux_max_sample_rate = 100000;
 
 static int set_sample_rate(const char *text, const struct kernel_param *param)
 {
@@ -25,44 +23,25 @@ static const struct kernel_param_ops sample_rate_ops = {
 	.set = set_sample_rate,
 	.get = param_get_uint,
 };
-module_param_cb(max_sample_rate, &sample_rate_ops, &max_sample_rate, 0644);
+module_param_cb(max_sample_rate, &sample_rate_ops, &pmux_max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Most interrupts a second from one event, 1000 to 10000000 (100000)");
 
-/* NMI fills @held; code with IRQs off on the same CPU empties it. Times are in TSC cycles. */
-struct throttle {
-	u64 window_start;
-	u64 busy;
-	struct perf_event *held[PMUX_MAX_COUNTERS];
-	struct irq_work start_timer;
-	struct hrtimer timer;
-};
-
-static DEFINE_PER_CPU(struct throttle, throttles);
+DEFINE_PER_CPU(struct pmux_throttle, pmux_throttle);
 static u64 window_length __read_mostly;
 
 /* Unprivileged users can cause these messages. */
 static DEFINE_RATELIMIT_STATE(held_limit, 60 * HZ, 1);
 static DEFINE_RATELIMIT_STATE(bpf_limit, 60 * HZ, 10);
 
-u64 pmux_nmi_enter(void)
+void pmux_new_window(u64 now)
 {
-	u64 now = rdtsc();
-
-	if (now - __this_cpu_read(throttles.window_start) >= window_length) {
-		__this_cpu_write(throttles.window_start, now);
-		__this_cpu_write(throttles.busy, 0);
-	}
-	return now;
+	__this_cpu_write(pmux_throttle.window_end, now + window_length);
+	__this_cpu_write(pmux_throttle.allowance, window_length / BUSY_SHARE);
 }
 
-void pmux_nmi_exit(u64 entered)
+void pmux_hold(struct perf_event *event)
 {
-	__this_cpu_add(throttles.busy, rdtsc() - entered);
-}
-
-static noinline void hold(struct perf_event *event)
-{
-	struct throttle *throttle = this_cpu_ptr(&throttles);
+	struct pmux_throttle *throttle = this_cpu_ptr(&pmux_throttle);
 	int slot = 0;
 
 	/* There is a slot for every event that can be on one CPU's hardware. */
@@ -87,7 +66,7 @@ static void let_go(struct perf_event **slot)
 
 void pmux_forget_held(struct perf_event *event)
 {
-	struct throttle *throttle = this_cpu_ptr(&throttles);
+	struct pmux_throttle *throttle = this_cpu_ptr(&pmux_throttle);
 	int slot;
 
 	if (!hrtimer_active(&throttle->timer) && !irq_work_is_busy(&throttle->start_timer))
@@ -101,7 +80,7 @@ void pmux_forget_held(struct perf_event *event)
 static enum hrtimer_restart resume_held(struct hrtimer *timer)
 {
 	/* Not the timer's own: it migrates from a CPU that goes off line, its events gone. */
-	struct throttle *throttle = this_cpu_ptr(&throttles);
+	struct pmux_throttle *throttle = this_cpu_ptr(&pmux_throttle);
 	int slot;
 
 	for (slot = 0; slot < ARRAY_SIZE(throttle->held); slot++) {
@@ -122,29 +101,13 @@ static enum hrtimer_restart resume_held(struct hrtimer *timer)
 
 static void start_timer(struct irq_work *work)
 {
-	struct throttle *throttle = container_of(work, struct throttle, start_timer);
+	struct pmux_throttle *throttle = container_of(work, struct pmux_throttle, start_timer);
 
 	if (!hrtimer_is_queued(&throttle->timer))
 		hrtimer_start(&throttle->timer, TICK_NSEC, HRTIMER_MODE_REL_PINNED_HARD);
 	if (__ratelimit(&held_limit))
 		pr_notice("an event samples too fast: its count is right, but samples are merged; use a longer period, or raise max_sample_rate (%u)\n",
-			  max_sample_rate);
-}
-
-void pmux_account_interrupt(struct perf_event *event)
-{
-	u64 window = __this_cpu_read(throttles.window_start);
-	struct hw_perf_event *hw = &event->hw;
-
-	if (pmux_is_held(event))
-		return;
-	if (hw->interrupts_seq != window) {
-		hw->interrupts_seq = window;
-		hw->interrupts = 0;
-	}
-	if (++hw->interrupts * HZ > READ_ONCE(max_sample_rate) ||
-	    __this_cpu_read(throttles.busy) > window_length / BUSY_SHARE)
-		hold(event);
+			  pmux_max_sample_rate);
 }
 
 /*
@@ -168,6 +131,13 @@ static void steer_period(struct perf_event *event, u64 period)
 	hw->sample_period = DIV_ROUND_UP_ULL(7 * hw->sample_period + ideal, 8);
 }
 
+void pmux_account_interrupt(struct perf_event *event)
+{
+	pmux_limit_rate(event);
+	if (event->attr.freq)
+		steer_period(event, event->hw.last_period);
+}
+
 /* The core's own deferred work disables the event, and tells its owner with @signal. */
 static noinline void disable_from_nmi(struct perf_event *event, int signal)
 {
@@ -177,11 +147,11 @@ static noinline void disable_from_nmi(struct perf_event *event, int signal)
 	event->pmu->stop(event, 0);
 }
 
-void pmux_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+void pmux_overflow_in_full(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs)
 {
 	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
 
-	pmux_account_interrupt(event);
 	if (event->attr.freq)
 		steer_period(event, data->period);
 
@@ -222,7 +192,7 @@ void __init pmux_overflow_init(void)
 	window_length = (u64)tsc_khz * MSEC_PER_SEC / HZ;
 	ratelimit_set_flags(&held_limit, RATELIMIT_MSG_ON_RELEASE);
 	for_each_possible_cpu(cpu) {
-		struct throttle *throttle = per_cpu_ptr(&throttles, cpu);
+		struct pmux_throttle *throttle = per_cpu_ptr(&pmux_throttle, cpu);
 
 		throttle->start_timer = IRQ_WORK_INIT_HARD(start_timer);
 		hrtimer_setup(&throttle->timer, resume_held, CLOCK_MONOTONIC,
@@ -235,7 +205,7 @@ void pmux_overflow_exit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		irq_work_sync(per_cpu_ptr(&throttles.start_timer, cpu));
-		hrtimer_cancel(per_cpu_ptr(&throttles.timer, cpu));
+		irq_work_sync(per_cpu_ptr(&pmux_throttle.start_timer, cpu));
+		hrtimer_cancel(per_cpu_ptr(&pmux_throttle.timer, cpu));
 	}
 }

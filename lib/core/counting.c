@@ -13,6 +13,7 @@
  * are armed too, so that no counter can go all the way round unseen.
  */
 #include <linux/bitops.h>
+#include <linux/log2.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
@@ -24,9 +25,6 @@
 
 /* A counter with either of these advances while we handle it. */
 #define SELECT_MOVING	(SELECT_KERNEL | SELECT_ANY_THREAD)
-
-/* The kernel's driver never arms a counter with 1, for the sake of CPUs that it does not name. */
-#define SHORTEST_ARMED	2
 
 /* A counting event takes over a counter as it is if the interrupt is this far off. */
 #define FAR_ENOUGH	BIT_ULL(30)
@@ -43,52 +41,41 @@ void pmux_core_pause(struct core_cpu *cpu)
 	if (cpu->paused)
 		return;
 	WRITE_ONCE(cpu->paused, true);
-	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_off);
+	native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_off);
 }
 
 static void resume(struct core_cpu *cpu)
 {
 	cpu->left_paused = false;
 	WRITE_ONCE(cpu->paused, false);
-	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_on);
-}
-
-static bool is_full_width(int counter)
-{
-	return counter >= CORE_FIXED || pmux_core.full_width;
-}
-
-/* Without full-width writes, a general counter takes 32 bits and extends their sign. */
-static u64 longest_period(int counter)
-{
-	return is_full_width(counter) ? COUNTER_SIGN - 1 : S32_MAX;
+	native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_on);
 }
 
 /* Make @counter interrupt after @period, and return its new value. */
-static u64 write_counter(struct core_cpu *cpu, int counter, u64 period)
+static __always_inline u64 write_counter(unsigned long counter, u64 period)
 {
 	u64 value = -period & COUNTER_MASK;
-	u32 first;
 
-	if (counter >= CORE_FIXED)
-		first = MSR_CORE_PERF_FIXED_CTR0 - CORE_FIXED;
-	else
-		first = pmux_core.full_width ? MSR_IA32_PMC0 : MSR_IA32_PERFCTR0;
-
-	if (cpu->moving & BIT(counter))
-		pmux_core_pause(cpu);
-	wrmsrq(first + counter, value);
+	native_wrmsrq(pmux_core.counter[counter].msr, value);
 	return value;
 }
 
-static void arm(struct core_cpu *cpu, struct perf_event *event, int counter)
+/* The counter must be standing still. */
+static __always_inline void arm(struct perf_event *event, unsigned long counter)
 {
-	u64 shortest = max_t(u64, pmux_core.model->counting->shortest_period, SHORTEST_ARMED);
-	u64 period = longest_period(counter);
+	const struct core_counter *limits = &pmux_core.counter[counter];
+	u64 period = limits->longest;
 
-	if (is_sampling_event(event) && !(event->hw.state & PERF_HES_STOPPED))
-		period = pmux_period_to_arm(event, shortest, period);
-	local64_set(&event->hw.prev_count, write_counter(cpu, counter, period));
+	if (is_sampling_event(event) && !event->hw.state)
+		period = pmux_period_to_arm(event, limits->shortest, limits->longest);
+	local64_set(&event->hw.prev_count, write_counter(counter, period) |
+		    (local64_read(&event->hw.prev_count) & ~COUNTER_MASK));
+}
+
+static void hold_still(struct core_cpu *cpu, unsigned long counters)
+{
+	if (cpu->moving & counters)
+		pmux_core_pause(cpu);
 }
 
 static u64 fixed_field(u64 selector)
@@ -115,30 +102,34 @@ void pmux_core_write_selector(struct core_cpu *cpu, int counter, u64 selector)
 }
 
 /* Right whether a per-core register is really shared, or each thread has its own after all. */
+static bool extra_holds(const struct core_cpu *cpu, int row, u64 value)
+{
+	return cpu->programmed.extra[row] == value &&
+	       (READ_ONCE(cpu->shared->written[row]) == value ||
+		!pmux_core.model->extra_regs[row].per_core);
+}
+
 void pmux_core_write_extra(struct core_cpu *cpu, int row, u64 value)
 {
-	const struct core_extra_reg *reg = &pmux_core.model->extra_regs[row];
-
-	if (cpu->programmed.extra[row] == value &&
-	    (!reg->per_core || READ_ONCE(cpu->shared->written[row]) == value))
-		return;
-	wrmsrq(reg->msr, value);
+	wrmsrq(pmux_core.model->extra_regs[row].msr, value);
 	cpu->programmed.extra[row] = value;
 	WRITE_ONCE(cpu->shared->written[row], value);
 }
 
-/* Add what @counter has counted to @event, and return its value. Safe against NMI. */
-u64 pmux_core_update(struct perf_event *event, int counter)
+/*
+ * Add what @counter has counted to @event. Safe against NMI: prev_count carries
+ * into its top bits at each overflow, so it never comes back to the same value.
+ */
+void pmux_core_update(struct perf_event *event, int counter)
 {
-	u64 before, now;
+	u64 before, delta;
 
 	do {
 		before = local64_read(&event->hw.prev_count);
-		now = core_read_counter(counter);
-	} while (local64_cmpxchg(&event->hw.prev_count, before, now) != before);
+		delta = (core_read_counter(counter) - before) & COUNTER_MASK;
+	} while (local64_cmpxchg(&event->hw.prev_count, before, before + delta) != before);
 
-	pmux_period_advance(event, (now - before) & COUNTER_MASK);
-	return now;
+	pmux_period_advance(event, delta);
 }
 
 /* Stop @event counting on @counter. Also in NMI, from the overflow of any event here. */
@@ -220,12 +211,14 @@ static void start_counter(struct core_cpu *cpu, int counter)
 	if (hw->config & SELECT_MOVING && !cpu->left_paused && !pmux_core.borrowed_context)
 		pmux_core_pause(cpu);
 
-	if (hw->extra_reg.alloc)
+	if (hw->extra_reg.alloc && !extra_holds(cpu, hw->extra_reg.idx, hw->extra_reg.config))
 		pmux_core_write_extra(cpu, hw->extra_reg.idx, hw->extra_reg.config);
 	if (fresh)
 		pmux_core_write_selector(cpu, counter, hw->config);
-	if (fresh || is_sampling_event(event) || !adopt_value(event, counter))
-		arm(cpu, event, counter);
+	if (fresh || is_sampling_event(event) || !adopt_value(event, counter)) {
+		hold_still(cpu, BIT(counter));
+		arm(event, counter);
+	}
 
 	__clear_bit(counter, &cpu->to_park);
 	__clear_bit(counter, &cpu->pending);
@@ -240,7 +233,8 @@ static void park_counters(struct core_cpu *cpu)
 
 	for_each_counter(counter, cpu->to_park) {
 		__clear_bit(counter, &cpu->to_park);
-		write_counter(cpu, counter, longest_period(counter));
+		hold_still(cpu, BIT(counter));
+		write_counter(counter, pmux_core.counter[counter].longest);
 	}
 }
 
@@ -266,28 +260,25 @@ void pmux_core_commit(struct core_cpu *cpu)
 	}
 }
 
-/* NMI: deal with those of the @suspects that have overflowed, and count them. */
-static int service(struct core_cpu *cpu, unsigned long suspects, struct pt_regs *regs)
+/* NMI: if @counter has overflowed, take its sample and arm it again. */
+static __always_inline bool service(struct core_cpu *cpu, unsigned long counter,
+				    struct pt_regs *regs)
 {
-	struct perf_sample_data data;
-	int counter, found = 0;
+	struct perf_event *event = cpu->counters.event[counter];
+	u64 now = core_read_counter(counter), delta;
 
-	for_each_counter(counter, suspects) {
-		struct perf_event *event = cpu->counters.event[counter];
+	if (now & COUNTER_SIGN)
+		return false;
 
-		/* One sample can stop a whole group. */
-		if (!(cpu->running & BIT(counter)) ||
-		    pmux_core_update(event, counter) & COUNTER_SIGN)
-			continue;
-
-		found++;
-		if (is_sampling_event(event) && pmux_period_is_over(event)) {
-			perf_sample_data_init(&data, 0, pmux_period_end(event));
-			pmux_overflow(event, &data, regs);
-		}
-		arm(cpu, event, counter);
+	delta = (now - local64_read(&event->hw.prev_count)) & COUNTER_MASK;
+	local64_add(delta, &event->hw.prev_count);
+	pmux_period_advance(event, delta);
+	if (is_sampling_event(event) && pmux_period_is_over(event)) {
+		perf_sample_data_init(&cpu->sample, 0, pmux_period_end(event));
+		pmux_overflow(event, &cpu->sample, regs);
 	}
-	return found;
+	arm(event, counter);
+	return true;
 }
 
 static unsigned long read_overflows(const struct core_cpu *cpu)
@@ -299,39 +290,57 @@ static unsigned long read_overflows(const struct core_cpu *cpu)
 	       cpu->usable;
 }
 
+/* NMI: returns how many counters have overflowed. */
+static noinline int service_all(struct core_cpu *cpu, struct pt_regs *regs)
+{
+	unsigned long running = cpu->running, flagged = 0;
+	bool was_paused = cpu->paused;
+	int counter, found = 0;
+
+	hold_still(cpu, running);
+	if (hweight_long(running) > FEW_COUNTERS)
+		flagged = read_overflows(cpu);
+	/* No flag proves nothing: while it traces, the built-in driver clears ours too. */
+	for_each_counter(counter, flagged ?: running) {
+		/* One sample can stop a whole group. */
+		if (cpu->running & BIT(counter))
+			found += service(cpu, counter, regs);
+	}
+	if (!found && !flagged)
+		flagged = read_overflows(cpu);
+
+	/* An idle counter may have overflowed, or one whose event stopped before the NMI came. */
+	found = max_t(int, found, hweight_long(flagged));
+	if (found)
+		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
+	/* Even an interrupt that we had already dealt with has masked the next. */
+	apic->write(APIC_LVTPC, APIC_DM_NMI);
+	if (cpu->paused && !was_paused)
+		resume(cpu);
+	return found;
+}
+
 int pmux_core_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
-	unsigned long running = cpu->running, flagged = 0;
-	bool was_paused = cpu->paused;
-	int handled;
+	unsigned long running = cpu->running;
+	int handled = 1;
 	u64 entered;
 
 	if (!cpu->taken)
 		return NMI_DONE;
 
 	entered = pmux_nmi_enter();
-	if (running & cpu->moving)
-		pmux_core_pause(cpu);
-
-	if (hweight_long(running) > FEW_COUNTERS) {
-		flagged = read_overflows(cpu);
-		/* While it traces, the built-in driver clears our status bits too. */
-		handled = service(cpu, flagged ?: running, regs);
+	/* The usual case is a single event; if it counts user mode only, nothing need pause. */
+	if (is_power_of_2(running) && !(running & cpu->moving) &&
+	    service(cpu, __ffs(running), regs)) {
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
+		apic->write(APIC_LVTPC, APIC_DM_NMI);
 	} else {
-		handled = service(cpu, running, regs);
-		if (!handled)
-			flagged = read_overflows(cpu);
+		handled = service_all(cpu, regs);
 	}
-	/* An idle counter has overflowed, or one whose event stopped before the NMI came. */
-	handled += hweight_long(flagged & ~running);
-
-	if (handled || flagged)
-		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, core_global_bits(cpu->usable));
-	/* Even an interrupt that we had already dealt with has masked the next. */
-	apic->write(APIC_LVTPC, APIC_DM_NMI);
-	if (cpu->paused && !was_paused)
-		resume(cpu);
+	if (handled)
+		inc_perf_irq_stat();
 	pmux_nmi_exit(entered);
-	return handled ?: !!flagged;
+	return handled;
 }

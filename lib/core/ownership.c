@@ -22,6 +22,28 @@ static DEFINE_MUTEX(reserve_lock);
 static atomic_t users;
 static bool verified;
 
+static void describe_counters(bool full_width)
+{
+	int i;
+
+	for (i = 0; i < CORE_COUNTERS; i++) {
+		struct core_counter *counter = &pmux_core.counter[i];
+
+		if (i >= CORE_FIXED) {
+			counter->msr = MSR_CORE_PERF_FIXED_CTR0 + i - CORE_FIXED;
+			counter->rdpmc = INTEL_PMC_FIXED_RDPMC_BASE | (i - CORE_FIXED);
+		} else {
+			counter->msr = (full_width ? MSR_IA32_PMC0 : MSR_IA32_PERFCTR0) + i;
+			counter->rdpmc = i;
+		}
+		/* The kernel's driver never arms with 1, for CPUs that it does not name. */
+		counter->shortest = max_t(u8, pmux_core.model->counting->shortest_period, 2);
+		/* Without full-width writes, a general counter extends the sign of 32 bits. */
+		counter->longest = full_width || i >= CORE_FIXED ?
+				   BIT_ULL(CORE_COUNTER_BITS - 1) - 1 : S32_MAX;
+	}
+}
+
 /* Fill in what CPUID tells, and say whether these counters are ones that we can drive. */
 bool pmux_core_can_drive(void)
 {
@@ -38,7 +60,6 @@ bool pmux_core_can_drive(void)
 
 	pmux_core.any_thread = eax.split.version_id >= 3 && !edx.split.anythread_deprecated;
 	pmux_core.bad_branch_misses = ebx.split.no_branch_misses_retired;
-	pmux_core.full_width = capabilities & FULL_WIDTH_WRITES;
 
 	/* From version 6 there are other ways to the counters, which no reservation covers. */
 	if (!pmux_core.model->counting || eax.split.version_id < 2 || eax.split.version_id > 5 ||
@@ -48,6 +69,7 @@ bool pmux_core_can_drive(void)
 	fixed = edx.split.bit_width_fixed == CORE_COUNTER_BITS ? edx.split.num_counters_fixed : 0;
 	pmux_core.counters = (BIT(min_t(int, eax.split.num_counters, CORE_FIXED)) - 1) |
 			     (BIT(min_t(int, fixed, CORE_MAX_FIXED)) - 1) << CORE_FIXED;
+	describe_counters(capabilities & FULL_WIDTH_WRITES);
 	return true;
 }
 
@@ -232,7 +254,8 @@ static void take_registers(struct core_cpu *cpu)
 	if (pmux_core.takeover && !cpu->found_global)
 		cpu->found_global = core_global_bits(pmux_core.counters);
 	cpu->global_off = cpu->found_global & core_global_bits(firmware);
-	cpu->global_on = cpu->global_off | core_global_bits(cpu->usable);
+	cpu->global_usable = core_global_bits(cpu->usable);
+	cpu->global_on = cpu->global_off | cpu->global_usable;
 	cpu->paused = false;
 	pmux_core_pause(cpu);
 
@@ -259,7 +282,7 @@ static void return_extra_regs(struct core_cpu *cpu)
 
 static void return_registers(struct core_cpu *cpu)
 {
-	u64 status, ours = core_global_bits(cpu->usable);
+	u64 status;
 	int counter;
 
 	pmux_core_pause(cpu);
@@ -273,9 +296,9 @@ static void return_registers(struct core_cpu *cpu)
 
 	/* Let an NMI that is on its way land while we still claim it. */
 	rdmsrq(MSR_CORE_PERF_GLOBAL_STATUS, status);
-	if (status & ours) {
+	if (status & cpu->global_usable) {
 		udelay(LATE_NMI_US);
-		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, ours);
+		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
 	}
 	WRITE_ONCE(cpu->taken, false);
 

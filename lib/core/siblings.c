@@ -73,7 +73,7 @@ static int claim_extra(struct core_cpu *cpu, struct hw_perf_event *hw)
 	return 0;
 }
 
-static void release_extra(struct core_cpu *cpu, const struct hw_perf_event *hw)
+static inline void release_extra(struct core_cpu *cpu, const struct hw_perf_event *hw)
 {
 	struct pmux_need need;
 
@@ -84,7 +84,7 @@ static void release_extra(struct core_cpu *cpu, const struct hw_perf_event *hw)
 }
 
 /* The counters that @event must avoid, lest it corrupt the sibling's count or they its. */
-static u16 opposed_counters(const struct core_cpu *cpu, const struct perf_event *event)
+static inline u16 opposed_counters(const struct core_cpu *cpu, const struct perf_event *event)
 {
 	const struct core_cpu *sibling = core_sibling(cpu);
 
@@ -94,7 +94,7 @@ static u16 opposed_counters(const struct core_cpu *cpu, const struct perf_event 
 						    sibling->leaking;
 }
 
-static u16 allowed_counters(const struct core_cpu *cpu, const struct perf_event *event)
+static inline u16 allowed_counters(const struct core_cpu *cpu, const struct perf_event *event)
 {
 	return event->hw.config_base & cpu->usable & ~opposed_counters(cpu, event);
 }
@@ -107,8 +107,6 @@ static u16 preferred_counters(const struct core_cpu *cpu, const struct hw_perf_e
 
 	if (free & ~CORE_GENERAL)
 		return ~CORE_GENERAL & U16_MAX;
-	if (free & BIT(hw->idx) && selector[hw->idx] == hw->config)
-		return BIT(hw->idx);
 
 	for (; free; free &= free - 1) {
 		int counter = __ffs(free);
@@ -158,7 +156,7 @@ static int claim_counter(struct core_cpu *cpu, struct perf_event *event)
 	return 0;
 }
 
-static void release_all(struct core_cpu *cpu, const struct hw_perf_event *hw)
+static inline void release_all(struct core_cpu *cpu, const struct hw_perf_event *hw)
 {
 	pmux_counters_release(&cpu->counters, hw->idx);
 	cpu->leaking &= ~BIT(hw->idx);
@@ -197,7 +195,25 @@ static bool must_yield(const struct core_cpu *cpu, const struct perf_event *even
 	       (pmux_core.model->counting->has_leaks && event->hw.idx < CORE_FIXED);
 }
 
-static int claim_all(struct core_cpu *cpu, struct perf_event *event)
+/* Most events come back to find their counter and register free, and as they left them. */
+static bool claim_as_before(struct core_cpu *cpu, struct perf_event *event)
+{
+	struct pmux_shared_regs *regs = &cpu->shared->regs;
+	const struct hw_perf_event *hw = &event->hw;
+	u16 allowed = allowed_counters(cpu, event);
+
+	if (!(allowed & ~cpu->counters.used & BIT(hw->idx)) ||
+	    cpu->programmed.selector[hw->idx] != hw->config ||
+	    hw->flags & CORE_EVENT_LEAKS || cpu->shared->barred)
+		return false;
+	if (hw->extra_reg.alloc &&
+	    !pmux_shared_regs_join(regs, core_slot(cpu, hw->extra_reg.idx), hw->extra_reg.config))
+		return false;
+	pmux_counters_seat(&cpu->counters, hw->idx, event, allowed);
+	return true;
+}
+
+static noinline int claim_all(struct core_cpu *cpu, struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
 	const struct core_cpu *sibling = core_sibling(cpu);
@@ -227,7 +243,7 @@ int pmux_core_claim(struct core_cpu *cpu, struct perf_event *event)
 
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&cpu->shared->lock);
-	err = claim_all(cpu, event);
+	err = claim_as_before(cpu, event) ? 0 : claim_all(cpu, event);
 	raw_spin_unlock(&cpu->shared->lock);
 	return err;
 }
