@@ -111,7 +111,7 @@ struct core_registers {
 
 /*
  * Changed only on its own CPU, with IRQs off. The NMI touches the counters that are
- * @running and no others, and leaves @paused as it found it.
+ * @running and no others.
  */
 struct core_cpu {
 	struct pmux_counters counters;

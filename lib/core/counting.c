@@ -294,10 +294,8 @@ static unsigned long read_overflows(const struct core_cpu *cpu)
 static noinline int service_all(struct core_cpu *cpu, struct pt_regs *regs)
 {
 	unsigned long running = cpu->running, flagged = 0;
-	bool was_paused = cpu->paused;
 	int counter, found = 0;
 
-	hold_still(cpu, running);
 	if (hweight_long(running) > FEW_COUNTERS)
 		flagged = read_overflows(cpu);
 	/* No flag proves nothing: while it traces, the built-in driver clears ours too. */
@@ -310,20 +308,14 @@ static noinline int service_all(struct core_cpu *cpu, struct pt_regs *regs)
 		flagged = read_overflows(cpu);
 
 	/* An idle counter may have overflowed, or one whose event stopped before the NMI came. */
-	found = max_t(int, found, hweight_long(flagged));
-	if (found)
-		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
-	/* Even an interrupt that we had already dealt with has masked the next. */
-	apic->write(APIC_LVTPC, APIC_DM_NMI);
-	if (cpu->paused && !was_paused)
-		resume(cpu);
-	return found;
+	return max_t(int, found, hweight_long(flagged));
 }
 
 int pmux_core_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
 	unsigned long running = cpu->running;
+	bool pausing = running & cpu->moving && !cpu->paused;
 	int handled = 1;
 	u64 entered;
 
@@ -331,16 +323,20 @@ int pmux_core_nmi(unsigned int type, struct pt_regs *regs)
 		return NMI_DONE;
 
 	entered = pmux_nmi_enter();
-	/* The usual case is a single event; if it counts user mode only, nothing need pause. */
-	if (is_power_of_2(running) && !(running & cpu->moving) &&
-	    service(cpu, __ffs(running), regs)) {
-		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
-		apic->write(APIC_LVTPC, APIC_DM_NMI);
-	} else {
+	if (pausing)
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_off);
+
+	if (!is_power_of_2(running) || !service(cpu, __ffs(running), regs))
 		handled = service_all(cpu, regs);
-	}
-	if (handled)
+	if (handled) {
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, cpu->global_usable);
 		inc_perf_irq_stat();
+	}
+	/* Even an interrupt that we had already dealt with has masked the next. */
+	apic->write(APIC_LVTPC, APIC_DM_NMI);
+
+	if (pausing)
+		native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_on);
 	pmux_nmi_exit(entered);
 	return handled;
 }

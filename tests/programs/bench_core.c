@@ -83,7 +83,7 @@ static void paced_miss(void)
 	spin(6000);
 }
 
-enum { USER_ONLY, ALL_RINGS, CALL_CHAINS, AMONG_SEVEN };
+enum { USER_ONLY, ALL_RINGS, AS_PERF_RECORD, CALL_CHAINS, AMONG_SEVEN };
 
 static uint64_t count_samples(struct perf_event_mmap_page *ring)
 {
@@ -100,7 +100,9 @@ static void sample(int how)
 	struct cost baseline = measure(paced_miss, 20), cost;
 	struct perf_event_mmap_page *ring;
 
-	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	attr.sample_type = PERF_SAMPLE_IP;
+	if (how >= AS_PERF_RECORD)
+		attr.sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	if (how == CALL_CHAINS)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	ring = ring_map(open_attr(attr, -1, -1), RING_PAGES);
@@ -308,6 +310,7 @@ static void inherit(int events)
 static const struct benchmark benchmarks[] = {
 	{ "sample, user only",			sample, USER_ONLY },
 	{ "sample, user and kernel",		sample, ALL_RINGS },
+	{ "sample with thread and time",	sample, AS_PERF_RECORD },
 	{ "sample with call chain",		sample, CALL_CHAINS },
 	{ "sample among 7 events",		sample, AMONG_SEVEN },
 	{ "sample by frequency",		sample_by_frequency, 0 },
