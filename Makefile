@@ -9,7 +9,7 @@ export CMD MACHINE KERNEL PERF BOOT ONLY TCG
 TAKEOVER ?= $(takeover)
 export TAKEOVER DESTDIR TOLERANCE_PERCENT
 
-.PHONY: modules demo test lint shell clean help
+.PHONY: modules demo test bench lint shell clean help
 .PHONY: load unload install uninstall deb selftest selftest-programs
 
 modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
@@ -44,6 +44,9 @@ demo: ## Set up the simulator and show the main job in it
 
 test: ## Run all checks and tests, or those that match ONLY=; also KERNEL= TCG=
 	@set -f; scripts/test.sh $$ONLY
+
+bench: ## Compare our overhead with the kernel's drivers' in the simulator: KERNEL= ONLY=
+	@scripts/bench.sh "$${KERNEL:-7.3}" "$$ONLY"
 
 lint: ## Run the linters and type checkers alone
 	@scripts/test.sh host/lint

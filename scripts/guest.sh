@@ -40,6 +40,7 @@ parse_options()
 		image=*) image=${1#*=} ;;
 		memory=*) memory=${1#*=} ;;
 		sim=* | sockets=* | cores=* | threads=* | hypervisor=*) hardware+=("$1") ;;
+		prepare) prepare=1 ;;
 		--) command=${*:2} && break ;;
 		*) die "unknown guest option '$1'" ;;
 		esac
@@ -108,6 +109,7 @@ need_layer perf "$perf"
 need_qemu
 need_module "$kernel"
 need_programs
+[[ ! -v prepare ]] || exit 0
 work=$(mktemp -d "$out/guest.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 make_initramfs

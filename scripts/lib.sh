@@ -72,6 +72,33 @@ step()
 	exec {lock}>&-
 }
 
+# in_order FUNCTION ARGUMENT...: run FUNCTION on each ARGUMENT, as many at once as there
+# are cores, and print their outputs in order. Fails if any of them does.
+in_order()
+{
+	local function=$1 dir started=0 shown=0 failed=0 pids=() running
+
+	shift
+	mkdir -p "$out"
+	dir=$(mktemp -d "$out/jobs.XXXXXX")
+	while ((shown < $#)); do
+		mapfile -t running < <(jobs -rp)
+		if ((started < $# && ${#running[@]} < ${JOBS:-$(nproc)})); then
+			started=$((started + 1))
+			"$function" "${!started}" >"$dir/$started" 2>&1 </dev/null &
+			pids[started]=$!
+		elif [[ " ${running[*]} " == *" ${pids[shown + 1]} "* ]]; then
+			sleep 0.2
+		else
+			shown=$((shown + 1))
+			wait "${pids[shown]}" || failed=1
+			cat "$dir/$shown"
+		fi
+	done
+	rm -r "$dir"
+	return $failed
+}
+
 # in_tree RELEASE COMMAND...: run COMMAND in a read-only Debian tree, with no
 # network. Only the checkout and the cache are writable.
 in_tree()

@@ -91,32 +91,20 @@ run_job()
 		"$job"
 	fi >"$results/$1.out" 2>&1 </dev/null || echo "not ok ends cleanly" >>"$results/$1.out"
 	awk -v number="$1" -v job="$job" -v seconds=$((SECONDS - start)) -f scripts/ktap.awk \
-		"$results/$1.out" >"$results/$1.new"
-	mv "$results/$1.new" "$results/$1.ktap"
-}
-
-# Print the finished jobs that are next in order.
-print_ready()
-{
-	while [[ -e $results/$((printed + 1)).ktap ]]; do
-		cat "$results/$((++printed)).ktap"
-	done
+		"$results/$1.out" | tee "$results/$1.ktap"
 }
 
 cd "$top"
 find_jobs
+# Show set-up's progress now: a job's output appears only when it has ended.
+for kernel in $(printf '%s\n' "${jobs[@]}" | grep -o 'kernel=[^ ]*' | sort -u); do
+	scripts/guest.sh "$kernel" prepare
+done
 rm -rf "$results"
 mkdir -p "$results"
 printf 'KTAP version 1\n1..%d\n' ${#jobs[@]}
-printed=0
-for ((number = 1; number <= ${#jobs[@]}; number++)); do
-	((number <= ${JOBS:-$(nproc)})) || wait -n
-	print_ready
-	run_job $number &
-done
-wait
-print_ready
-((printed == ${#jobs[@]})) || die "a job left no result"
+mapfile -t numbers < <(seq ${#jobs[@]})
+in_order run_job "${numbers[@]}" || die "a job left no result"
 
 passed=$(cat "$results"/*.ktap | grep -c '^  ok ' || true)
 failed=$(cat "$results"/*.ktap | grep -c '^  not ok ' || true)

@@ -22,6 +22,7 @@ enum {
 	GLOBAL_STATUS	= 0x38e,
 	GLOBAL_CONTROL	= 0x38f,
 	GLOBAL_ACK	= 0x390,
+	NO_BYPASS	= 0x39c,
 	PEBS_ENABLE	= 0x3f1,
 	LOAD_LATENCY	= 0x3f6,
 	FRONT_END	= 0x3f7,
@@ -124,6 +125,8 @@ static struct msr find_other_msr(struct model_cpu *cpu, uint32_t msr)
 		return (struct msr){ OTHER, &pmu->debug_control, 0x7fc3 };
 	if (msr == PEBS_ENABLE)
 		return (struct msr){ OTHER, &pmu->pebs_enable, 0 };
+	if (msr == NO_BYPASS && core_chip->model == 0x2d)
+		return (struct msr){ OTHER, &pmu->no_bypass, 1 };
 	if (level == SPR)
 		return (struct msr){ ABSENT };
 	if (msr == LBR_SELECT)
@@ -260,7 +263,7 @@ static void core_cpuid(struct model_cpu *cpu, uint32_t leaf, uint32_t subleaf, u
 	unsigned int events = level >= ICL ? 8 : 7;
 
 	if (leaf == 1)
-		regs[2] |= CPUID_EXT_PDCM;
+		regs[2] |= CPUID_EXT_PDCM | (core_settings.vmx ? CPUID_EXT_VMX : 0);
 	if (leaf != 0xa)
 		return;
 	regs[0] = version | general_counters << 8 | COUNTER_BITS << 16 | events << 24;
@@ -340,7 +343,7 @@ static uint64_t *find_setting(const char *name)
 		uint64_t *value;
 	} settings[] = {
 		SETTING(offcore_per_thread), SETTING(offcore_on_counter_2), SETTING(reset_erratum),
-		SETTING(pmi_delay), SETTING(firmware_counters),
+		SETTING(pmi_delay), SETTING(firmware_counters), SETTING(vmx),
 		SETTING(core_msrs_fault), SETTING(core_msrs_zero),
 		SETTING(extra_msrs_fault), SETTING(extra_msrs_zero),
 	};

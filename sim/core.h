@@ -60,7 +60,7 @@ struct core_pmu {
 	uint64_t count[COUNTER_NUMBERS];
 	uint64_t select[COUNTER_NUMBERS];	/* fixed counters': derived from @fixed_control */
 	uint64_t fixed_control, global_control, status, debug_control, pebs_enable;
-	uint64_t offcore[2], load_latency, front_end;
+	uint64_t offcore[2], load_latency, front_end, no_bypass;
 	uint64_t lbr_select, lbr_top, lbr_from[32], lbr_to[32];
 
 	uint64_t running;	/* counters enabled both locally and globally */
@@ -71,7 +71,7 @@ struct core_pmu {
 
 struct core_settings {
 	uint64_t offcore_per_thread, offcore_on_counter_2, reset_erratum, pmi_delay;
-	uint64_t firmware_counters;
+	uint64_t firmware_counters, vmx;
 	uint64_t core_msrs_fault, core_msrs_zero, extra_msrs_fault, extra_msrs_zero;
 };
 

@@ -2,7 +2,7 @@
 # The same events on the kernel's driver and on ours, and the two as neighbours.
 # guest: machine=nehalem,westmere,snb,snb-ep
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 
 # all_counts PMU
 all_counts()

@@ -3,7 +3,8 @@
 # guest: machine=nehalem,westmere,snb,snb-ep
 # guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
+. "$tests/model/lib.sh"
 
 refusals()
 {
@@ -37,8 +38,11 @@ refusals()
 	esac
 	[ "$MACHINE" != snb ] ||
 		refused "$1: a server's bit" EINVAL 'bits 0x800000 are reserved' "$mask=0x810001/"
-	[ "$MACHINE" != snb-ep ] ||
-		refused "$1: a bypassed event" EOPNOTSUPP 'MSR 0x39c' offcore/event=0xd1,umask=0x20/
+	[ "$MACHINE" = snb-ep ] || return 0
+	refused "$1: a bypassed event" EOPNOTSUPP 'MSR 0x39c' offcore/event=0xd1,umask=0x20/
+	wrmsr 0x39c 1
+	equal "$1: and its cure" OK "$(taskset -c 0 try_open offcore/event=0xd1,umask=0x20/)"
+	wrmsr 0x39c 0
 }
 
 spellings()

@@ -3,7 +3,7 @@
 # guest: machine=nehalem,westmere,snb-ep
 # guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 drive
 core_counting
 core_sampling

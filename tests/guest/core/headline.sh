@@ -4,7 +4,7 @@
 # guest: machine=westmere,snb-ep kernel=6.12 perf=6.1
 # guest: machine=snb-ep kernel=6.1 perf=7.3
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 
 sample_reads()
 {

@@ -4,7 +4,7 @@
 # guest: machine=nehalem-1e,nehalem-1f,nehalem-ex,westmere-25,westmere-ex kernel=7.3
 # guest: machine=ivb,ivb-ep,hsw,hsw-ep,bdw,bdw-ep,skl,skx,icl,icx,spr kernel=7.3
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 
 case $MACHINE in
 westmere) aliases='dram_remote hitm' ;;

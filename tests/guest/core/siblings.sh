@@ -4,7 +4,7 @@
 # guest: machine=nehalem,snb kernel=6.12
 # guest: machine=westmere,snb-ep kernel=7.3 boot=initcall_blacklist=init_hw_perf_events
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 drive
 core_siblings same_mask turns turns_end pinned_holder hotplug
 case $MACHINE in

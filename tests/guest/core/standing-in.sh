@@ -3,7 +3,7 @@
 # guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 # guest: machine=nehalem,snb kernel=6.12 boot=initcall_blacklist=init_hw_perf_events
 
-. /tests/core/lib.sh
+. "$tests/core/lib.sh"
 load
 logged "we stand in" 'we drive the counters as cpu'
 

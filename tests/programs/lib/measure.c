@@ -66,7 +66,7 @@ void report(struct cost cost, bool counts_are_right)
 {
 	printf("%s", running);
 	for (int kind = 0; kind < COSTS; kind++)
-		printf(";%g", (long)(MAX(cost.of[kind], 0) * 10 + 0.5) / 10.0);
+		printf(";%.9g", (long)(MAX(cost.of[kind], 0) * 10 + 0.5) / 10.0);
 	printf(";%s\n", counts_are_right ? "right" : "wrong");
 	fflush(stdout);
 }
