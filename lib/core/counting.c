@@ -40,6 +40,9 @@ void pmux_core_pause(struct core_cpu *cpu)
 {
 	if (cpu->paused)
 		return;
+	/* There we see one event at a time, and would resume in the middle of a group. */
+	if (pmux_core.borrowed_context && !native_read_msr(MSR_CORE_PERF_GLOBAL_CTRL))
+		return;
 	WRITE_ONCE(cpu->paused, true);
 	native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_off);
 }
@@ -159,8 +162,9 @@ static noinline void run_reset_sequence(struct core_cpu *cpu)
 	const unsigned long all = GENMASK(ARRAY_SIZE(selectors) - 1, 0);
 	int counter;
 
-	WRITE_ONCE(cpu->paused, true);
-	wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
+	pmux_core_pause(cpu);
+	if (cpu->global_off)
+		wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, 0);
 	for_each_counter(counter, cpu->running & all) {
 		pmux_core_halt(cpu, cpu->counters.event[counter], counter);
 		__set_bit(counter, &cpu->pending);
