@@ -125,7 +125,7 @@ struct core_cpu {
 	u16 usable, leaking;
 	/* The registers are ours; perf has disabled the PMU; the CPU is going off line. */
 	bool taken, batching, leaving;
-	/* GLOBAL_CTRL is off; we left it off, as there was nothing to count. */
+	/* GLOBAL_CTRL is off; it is off unless the built-in driver has turned it on. */
 	bool paused, left_paused;
 	/* As bits of the global registers: @usable, and what to write to resume and to pause. */
 	u64 global_usable, global_on, global_off;

@@ -247,21 +247,19 @@ void pmux_core_commit(struct core_cpu *cpu)
 {
 	int counter;
 
+	/* The built-in driver may have resumed since we paused, so no write may rely on that. */
+	if (pmux_core.takeover && cpu->paused) {
+		cpu->left_paused = true;
+		WRITE_ONCE(cpu->paused, false);
+	}
 	if (pmux_core.model->counting->needs_reset_sequence && changes_general_selector(cpu))
 		run_reset_sequence(cpu);
 	for_each_counter(counter, cpu->pending)
 		start_counter(cpu, counter);
 	park_counters(cpu);
 
-	if (!cpu->paused && !cpu->left_paused)
-		return;
-	if (cpu->running) {
+	if (cpu->running && (cpu->paused || cpu->left_paused))
 		resume(cpu);
-	} else {
-		/* The built-in driver may resume meanwhile, so a write must not rely on this. */
-		cpu->left_paused = true;
-		WRITE_ONCE(cpu->paused, !pmux_core.takeover);
-	}
 }
 
 /* NMI: if @counter has overflowed, take its sample and arm it again. */
