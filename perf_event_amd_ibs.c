@@ -396,7 +396,7 @@ static void ibs_cpu_up(void)
 
 static int ibs_cpu_online(unsigned int cpu)
 {
-	this_cpu_write(pmux_ibs_random, get_random_u64());
+	this_cpu_write(pmux_ibs_random, get_random_u64() | 1);
 	local_irq_disable();
 	ibs_cpu_up();
 	local_irq_enable();

@@ -68,6 +68,7 @@ extern struct ibs_hardware pmux_ibs;
  * Our events keep, in struct hw_perf_event:
  *   idx	the kind of engine
  *   config	the control register's bits, without counts and En
+ *   event_base	how much of a period its sample may fall in
  *   flags	the following
  */
 enum ibs_event_flag {

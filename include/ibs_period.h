@@ -18,10 +18,10 @@
 
 DECLARE_PER_CPU(u64, pmux_ibs_random);
 
-/* Below @bound. Knuth's MMIX generator: the kernel's own cost more than all the rest. */
+/* Below @bound. A congruential generator with an odd state: the kernel's cost too much here. */
 static inline u64 ibs_random(u64 bound)
 {
-	u64 state = __this_cpu_read(pmux_ibs_random) * 6364136223846793005 + 1442695040888963407;
+	u64 state = __this_cpu_read(pmux_ibs_random) * 6364136223846793005;
 
 	__this_cpu_write(pmux_ibs_random, state);
 	return mul_u64_u64_shr(state, bound, 64);
@@ -30,6 +30,9 @@ static inline u64 ibs_random(u64 bound)
 /* How much of a period, at its end, the sample may fall in. */
 static inline u64 ibs_spread(const struct perf_event *event, s64 period)
 {
+	/* A leg cannot be longer than the period here, so stay as close as the hardware does. */
+	if (event->hw.flags & IBS_EVENT_SELECTIVE)
+		return min_t(s64, period / 8, IBS_OP_RANDOM_START);
 	/* Steering goes by the time between samples, and a blind event has a random phase. */
 	if (event->attr.freq || event->hw.flags & IBS_EVENT_BLIND)
 		return period / 8;
@@ -37,29 +40,33 @@ static inline u64 ibs_spread(const struct perf_event *event, s64 period)
 	return clamp(ibs_engine_of(event)->longest - period, period / 64, period);
 }
 
-static inline void ibs_period_begin(struct perf_event *event)
+/* hw.sample_period has been changed. */
+static inline void ibs_period_adopt(struct perf_event *event)
 {
 	const struct ibs_engine *engine = ibs_engine_of(event);
-	s64 ahead = -local64_read(pmux_unreported(event));
 	struct hw_perf_event *hw = &event->hw;
-	s64 period;
-	u64 spread;
+	s64 period = clamp_t(u64, hw->sample_period, engine->shortest,
+			     hw->flags & IBS_EVENT_SELECTIVE ? engine->longest : S64_MAX / 4);
 
-	if (unlikely(hw->flags & IBS_EVENT_SELECTIVE)) {
-		/* Each tag that passes must stand for as much as those that do not. */
-		period = clamp_t(u64, hw->sample_period, engine->shortest, engine->longest);
-		spread = min_t(u64, period / 8, IBS_OP_RANDOM_START);
-		ahead = 0;
-	} else {
-		period = clamp_t(u64, hw->sample_period, engine->shortest, S64_MAX / 4);
-		spread = ibs_spread(event, period);
-		/* After the period has been shortened, do not wait out the old one. */
-		ahead = min(ahead, period);
-	}
 	hw->sample_period = period;
 	hw->last_period = period;
-	local64_set(pmux_unreported(event), -ahead);
-	local64_set(&hw->period_left, max(ahead, 0LL) + period - ibs_random(spread));
+	hw->event_base = ibs_spread(event, period);
+	/* If it is shorter, do not wait out the old one. */
+	if (local64_read(pmux_unreported(event)) < -period)
+		local64_set(pmux_unreported(event), -period);
+}
+
+static __always_inline void ibs_period_begin(struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+
+	if (unlikely(hw->sample_period != hw->last_period))
+		ibs_period_adopt(event);
+	/* Each tag that passes must stand for as much as those that did not. */
+	if (unlikely(hw->flags & IBS_EVENT_SELECTIVE))
+		local64_set(pmux_unreported(event), 0);
+	local64_set(&hw->period_left, hw->last_period - ibs_random(hw->event_base) -
+				      min_t(s64, local64_read(pmux_unreported(event)), 0));
 }
 
 /* The period to report. It takes in what was skipped, if that is a whole period or more. */
@@ -101,6 +108,7 @@ static inline void ibs_period_resume(struct perf_event *event)
 	s64 left = local64_read(&hw->period_left);
 
 	if (!left) {
+		ibs_period_adopt(event);
 		ibs_period_begin(event);
 		if (!(hw->flags & IBS_EVENT_BLIND))
 			return;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The PMU "ibs": op sampling in words, handed to whichever driver has ibs_op. */
-#include <linux/cpu.h>
-
 #include "ibs.h"
 
 #define TAKE_OVER	"boot with initcall_blacklist=amd_ibs_init"
@@ -60,12 +58,9 @@ static int __init is_refused(struct task_struct *task, u64 latency, bool user_on
 		.exclude_kernel	= user_only,
 		.disabled	= 1,
 	};
-	struct perf_event *event;
+	int cpu = task ? -1 : raw_smp_processor_id();
+	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, task, NULL, NULL);
 
-	cpus_read_lock();
-	event = perf_event_create_kernel_counter(&attr, task ? -1 : cpumask_first(cpu_online_mask),
-						 task, NULL, NULL);
-	cpus_read_unlock();
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -EINVAL ? 1 : PTR_ERR(event);
 	return perf_event_release_kernel(event);

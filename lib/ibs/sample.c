@@ -93,7 +93,7 @@ static void describe_fetch(struct ibs_sample *sample, struct perf_event *event, 
 
 static bool has_latency(union ibs_op_data3 access)
 {
-	return access.ld_op && access.dc_miss;
+	return access.ld_op && access.dc_miss && !access.dc_uc_mem_acc;
 }
 
 /* Read the words about the op's memory access. Returns false if it fails the event's ldlat. */
@@ -216,7 +216,11 @@ static __always_inline void place(struct ibs_sample *sample, struct perf_event *
 {
 	struct pt_regs *regs = &sample->regs;
 
-	if (likely(in_kernel(ip) != user_mode(interrupted))) {
+	if (!(event->attr.sample_type & UNWINDING_SAMPLES) && !event->prog) {
+		/* Nothing will look at the others. */
+		regs->cs = in_kernel(ip) ? __KERNEL_CS : __USER_CS;
+		regs->flags = X86_EFLAGS_FIXED;
+	} else if (in_kernel(ip) != user_mode(interrupted)) {
 		*regs = *interrupted;
 	} else if (!in_kernel(ip)) {
 		*regs = *user_registers(interrupted);
