@@ -7,6 +7,9 @@ CFLAGS += -I. -I../../sim
 
 LDLIBS_core_masks := -lpfm
 
+# perf 6.1 cannot unwind a stack dump without this table.
+LDLIBS_op_workload := -Wl,--eh-frame-hdr
+
 programs := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
 library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
 
