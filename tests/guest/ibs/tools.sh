@@ -27,14 +27,14 @@ report=$(perf_text c2c report --stdio --no-source)
 line=$(awk '$2 == "l3_hitm" { print $5 }' /tmp/ops)
 matches "perf c2c finds the shared line" "^ +0 +0x$line .*100.00%" "$report"
 
-record -R -e ibs/op_cycles/ -e ibs_fetch// -c 65536 op_workload chain
+record -R -e ibs_op// -e ibs_fetch// -c 65536 op_workload chain
 matches "perf annotate puts the cycles on the division" '^ +(8|9|10)[0-9]\.[0-9]+ +:.* div' \
 	"$(perf_text annotate --stdio slow_ops)"
-
-record -R -e ibs_op// -e ibs_fetch// -c 65536 --call-graph dwarf,512 op_workload chain
 report=$(perf_text report -D | grep -E '^(ibs_|Ibs)')
 matches "perf report -D decodes an op" 'ibs_op_ctl:.*MaxCnt +65536 .*En 1 Val 1' "$report"
 matches "and a fetch" 'ibs_fetch_ctl:.*MaxCnt +65536 .*En 1 Val 1' "$report"
+
+record -e ibs/op_cycles/ -c 1048576 --call-graph dwarf,512 op_workload chain
 matches "a stack dump unwinds" 'slow_ops .*chain_inner .*chain_middle .*chain_outer' \
 	"$(perf_text script -F ip,sym --no-inline | head -n 8 | xargs)"
 
