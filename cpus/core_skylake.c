@@ -19,8 +19,8 @@ static const struct core_offcore offcore = {
 	},
 	.requests	= GENMASK_ULL(15, 0),
 	.responses	= BIT_ULL(16),
-	/* Intel's events use this bit in place of a snoop bit. */
-	.suppliers	= CORE_SUPPLIERS & ~SPL_HIT,
+	.suppliers	= CORE_SUPPLIERS,
+	/* libpfm4 uses this bit as a supplier, and Intel's events in place of a snoop bit. */
 	.snoops		= CORE_SNOOPS | SPL_HIT,
 	CORE_BROADWELL_ALIASES,
 };
