@@ -9,6 +9,11 @@ pmu_extra-y += perf_event_intel_extra.o
 pmu_extra-y += $(addprefix lib/core/,counting.o debugfs.o names.o ownership.o request.o siblings.o)
 pmu_extra-y += $(addprefix cpus/core_,models.o nehalem.o sandybridge.o haswell.o skylake.o icelake.o)
 
+pmu_extra-y += perf_event_intel_uncore.o
+pmu_extra-y += $(addprefix lib/uncore/,access.o box.o count.o filters.o front.o hotplug.o memory.o)
+pmu_extra-y += $(addprefix lib/uncore/,move.o owner.o pci.o request.o seats.o units.o)
+pmu_extra-y += $(addprefix cpus/uncore_,nehalem.o snb.o snbep.o)
+
 pmu_extra-y += perf_event_amd_ibs.o cpus/ibs_quirks.o
 pmu_extra-y += $(addprefix lib/ibs/,front.o interrupt.o request.o sample.o source.o)
 

@@ -10,6 +10,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <linux/syscore_ops.h>
 #include <asm/hardirq.h>
 #include <asm/msr.h>
@@ -30,6 +31,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object)	kzalloc(sizeof(object), GFP_KERNEL)
+#endif
+
+#ifndef PMUX_HAS_MAX_DIES
+#define topology_max_dies_per_package	topology_max_die_per_package
 #endif
 
 #ifndef PMUX_HAS_SYSCORE

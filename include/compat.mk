@@ -12,6 +12,7 @@ pmux-features := \
 	$(call pmux-has,WRMSRQ,arch/x86/include/asm/msr.h,void wrmsrq) \
 	$(call pmux-has,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
 	$(call pmux-has,SYSCORE,include/linux/syscore_ops.h,struct syscore *) \
+	$(call pmux-has,MAX_DIES,arch/x86/include/asm/topology.h,topology_max_dies_per_package) \
 	$(call pmux-has,AUX_ACTION,include/uapi/linux/perf_event.h,aux_action) \
 	$(call pmux-has,CONFIG3,include/uapi/linux/perf_event.h,config3) \
 	$(call pmux-has,CONFIG4,include/uapi/linux/perf_event.h,config4) \

@@ -9,6 +9,7 @@
 
 static int (*const parts[])(struct device *dev) = {
 	pmux_core_probe,
+	pmux_uncore_probe,
 	pmux_ibs_probe,
 };
 

@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The Intel uncore driver's state.
+ *
+ * A unit is a PMU. It has a bank on each socket, and a bank has one box, or one
+ * per channel of the memory controller. An event reads one tap, or adds up several.
+ *
+ * Lock order: hotplug lock or the front's mutex, perf's context mutex, its context
+ * lock, a bank's lock, PCI's configuration lock. Nothing here runs in NMI context.
+ */
+#ifndef PMUX_UNCORE_H
+#define PMUX_UNCORE_H
+
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/perf_event.h>
+#include <linux/spinlock.h>
+
+#include "counters.h"
+#include "shared_regs.h"
+#include "uncore_tables.h"
+
+/* The most configs that an event adds up, and the most counters or filter fields it takes. */
+#define UNCORE_MAX_SIGNALS	2
+#define UNCORE_MAX_SEATS	4
+
+#define UNCORE_NAME_SIZE	24
+
+/* A box's control registers. Its selects come first. */
+enum {
+	UNCORE_CLOCK_SWITCH = UNCORE_MAX_COUNTERS,
+	UNCORE_GATE,
+	UNCORE_FILTER,
+	UNCORE_CONTROLS = UNCORE_FILTER + UNCORE_MAX_FILTER_REGS
+};
+
+struct uncore_control {
+	/* What it holds, and what it held before we came. */
+	u64 value;
+	u64 found;
+	/* 0 if this type has none. */
+	u32 reg;
+};
+
+struct uncore_box {
+	const struct uncore_type *type;
+	u32 first_counter;
+	struct pci_dev *functions[2];
+	void __iomem *mapping;
+
+	bool alive;
+	bool has_filters;
+	bool gate_open;
+	/* Counters that were running when we came, and those that we have started. */
+	u8 foreign;
+	u8 running;
+	/* Taps that perf has scheduled. */
+	unsigned int taps;
+	/* Only ever compared: the tap may be gone. */
+	const struct uncore_tap *started_for[UNCORE_MAX_COUNTERS];
+	struct uncore_control controls[UNCORE_CONTROLS];
+};
+
+/* One counter's part in an event. */
+struct uncore_tap {
+	struct uncore_box *box;
+	u64 config;
+	/* The general counters that it can use; 0 for one that needs no allocation. */
+	u8 allowed;
+	/* The box's place in the bank. */
+	u8 channel;
+
+	u32 reg;
+	/* In place of a register, when we front the kernel's driver. */
+	struct perf_event *child;
+	u64 last;
+	/* Until this TSC value, the counter cannot be 2^32 beyond @last. */
+	u64 near_until;
+};
+
+/* How registers are reached. -ENODEV means that the box has stopped answering. */
+struct uncore_access {
+	int (*read)(struct uncore_box *box, u32 reg, u64 *value);
+	int (*write)(struct uncore_box *box, u32 reg, u64 value);
+	/* -EAGAIN: there is no new value just now, but nothing is lost. */
+	int (*count)(const struct uncore_tap *tap, bool stopped, u64 *value);
+	/* If not, only from the box's own socket. */
+	bool from_anywhere;
+};
+
+/* What a box's events have been given. The hardware follows at the next commit. */
+struct uncore_seats {
+	struct pmux_counters counters;
+	struct pmux_shared_regs filters;
+};
+
+struct uncore_bank {
+	/* Guards the bank, its boxes and its events. */
+	raw_spinlock_t lock;
+	struct uncore_unit *unit;
+	unsigned int socket;
+	/* Where new events go; -1 while the socket has no CPU. */
+	int cpu;
+	bool asleep;
+
+	/* Every event; those that wait for a commit; those that are on the hardware. */
+	struct list_head open, starting, started;
+	/* The CPU that owes a commit, or -1. */
+	int dirty_on;
+	u64 commits;
+
+	struct hrtimer poll;
+	/* -1 while it does not run. */
+	int poll_cpu;
+
+	/* printk() may not be called under perf's context lock. */
+	struct irq_work report;
+	const char *trouble;
+
+	struct uncore_seats *seats;
+	struct uncore_box *boxes;
+};
+
+struct uncore_unit {
+	struct pmu pmu;
+	struct list_head node;
+	char name[UNCORE_NAME_SIZE];
+	const struct uncore_type *type;
+	/* The number of its first box among those of its type. */
+	int index;
+	/* For a channel, the memory controller, whose banks it shares. Otherwise itself. */
+	struct uncore_unit *host;
+	struct uncore_bank *banks;
+	/* Its boxes in each bank, and those of them that some socket has been seen to have. */
+	unsigned long boxes;
+	unsigned long seen;
+	u64 poll_ns;
+
+	/* Set while this task takes the unit's events off CPU @moving_from. */
+	struct task_struct *mover;
+	int moving_from;
+};
+
+/* What an event needs of its boxes' seats, and what it was last given. */
+struct uncore_claim {
+	s8 counter[UNCORE_MAX_SEATS];
+	struct pmux_need filters[UNCORE_MAX_SEATS];
+	int nr_filters;
+};
+
+/* An attribute that has passed every check. */
+struct uncore_request {
+	struct uncore_bank *bank;
+	unsigned long boxes;
+	u64 signals[UNCORE_MAX_SIGNALS];
+	int nr_signals;
+	struct uncore_claim claim;
+};
+
+struct uncore_event {
+	struct perf_event *event;
+	struct uncore_bank *bank;
+	struct list_head open_node, node;
+	struct uncore_claim claim;
+
+	/* Its taps' last values are good to count from. */
+	bool counting;
+	/* Part of what happened since perf last heard from it is unknown. */
+	bool lost;
+	/* It has ended up on a CPU from which its box cannot be reached. */
+	bool stranded;
+	/* The commit before which it can go on as if it had never been scheduled out. */
+	u64 resumes_in;
+
+	/* What perf has not heard of yet, and its time_running when it last heard. */
+	u64 pending;
+	u64 vouched;
+
+	u64 counter_mask;
+	/* TSC: when it was last read, and how long 32 bits and the whole counter last. */
+	u64 read_at, near_for, wraps_in;
+
+	/* To be put back after a move, if they are "off" or "error". */
+	enum perf_event_state kept_state, kept_leader_state;
+	struct uncore_source *sources[UNCORE_MAX_SIGNALS];
+
+	int nr_taps;
+	struct uncore_tap taps[];
+};
+
+struct uncore_machine {
+	const struct uncore_platform *platform;
+	bool fronting;
+	unsigned int sockets;
+	/* The units that have banks of their own. @memory is one of them. */
+	struct list_head units;
+	struct uncore_unit *memory;
+	/* The CPUs that are on line and not leaving. */
+	struct cpumask cpus;
+};
+
+extern struct uncore_machine pmux_uncore;
+
+#define for_each_uncore_unit(unit)	list_for_each_entry(unit, &pmux_uncore.units, node)
+
+static inline struct uncore_unit *to_uncore_unit(struct pmu *pmu)
+{
+	return container_of(pmu, struct uncore_unit, pmu);
+}
+
+/* A package with two dies has two uncores, and counts as two sockets here. */
+static inline unsigned int uncore_socket_of(int cpu)
+{
+	return topology_logical_die_id(cpu);
+}
+
+static inline bool uncore_can_reach(const struct uncore_bank *bank, int cpu)
+{
+	return bank->unit->type->access->from_anywhere || uncore_socket_of(cpu) == bank->socket;
+}
+
+static inline unsigned int uncore_event_code(u64 config)
+{
+	return (config & UNCORE_EVENT) | (config & UNCORE_NINTH_BIT ? 0x100 : 0);
+}
+
+static inline u64 uncore_attr_word(const struct perf_event_attr *attr, enum pmux_word word)
+{
+	return word == PMUX_CONFIG ? attr->config :
+	       word == PMUX_CONFIG1 ? attr->config1 : attr->config2;
+}
+
+/* perf_event_intel_uncore.c */
+extern const struct pmu pmux_uncore_pmu;
+void pmux_uncore_catch_up(void *bank);
+void pmux_uncore_sleep(struct uncore_bank *bank);
+void pmux_uncore_survey_bank(struct uncore_bank *bank);
+void pmux_uncore_set_function(struct uncore_bank *bank, struct uncore_box *box, int function,
+			      struct pci_dev *pdev);
+
+/* access.c */
+int pmux_uncore_map_imc(struct device *dev, struct uncore_box *box);
+
+/* box.c */
+void pmux_uncore_init_box(struct uncore_box *box, const struct uncore_type *type, int index);
+void pmux_uncore_survey(struct uncore_box *box);
+int pmux_uncore_set_control(struct uncore_box *box, int control, u64 value);
+int pmux_uncore_start_tap(struct uncore_tap *tap, int counter, u64 config);
+bool pmux_uncore_tap_ran_on(const struct uncore_tap *tap, int counter, u64 config);
+void pmux_uncore_stop_unused(struct uncore_box *box, u8 used);
+void pmux_uncore_put_back(struct uncore_box *box);
+
+/* count.c */
+void pmux_uncore_init_counting(struct uncore_bank *bank);
+void pmux_uncore_set_limits(struct uncore_event *ue);
+void pmux_uncore_start(struct uncore_event *ue, bool may_resume);
+void pmux_uncore_collect(struct uncore_event *ue);
+void pmux_uncore_publish(struct uncore_event *ue);
+void pmux_uncore_lose(struct uncore_event *ue, const char *why);
+void pmux_uncore_keep_polling(struct uncore_bank *bank);
+
+/* filters.c */
+int pmux_uncore_parse_filters(struct perf_event *event, const struct uncore_type *type,
+			      struct uncore_request *request);
+u64 pmux_uncore_filtered_config(const struct uncore_event *ue, const struct uncore_tap *tap);
+int pmux_uncore_write_filters(struct uncore_event *ue);
+
+/* front.c */
+extern const struct uncore_access pmux_uncore_children;
+unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type);
+int pmux_uncore_find_children(struct perf_event *event, struct uncore_request *request);
+int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_request *request);
+void pmux_uncore_close_children(struct uncore_event *ue);
+void pmux_uncore_visit_children(void (*action)(struct perf_event *child));
+
+/* hotplug.c */
+int pmux_uncore_follow_cpus(struct device *dev);
+
+/* memory.c */
+void pmux_uncore_add_memory_terms(struct pmux_sysfs *sysfs);
+u64 pmux_uncore_memory_bits(void);
+int pmux_uncore_parse_memory_terms(struct perf_event *event, struct uncore_request *request);
+
+/* move.c */
+void pmux_uncore_move_events(struct uncore_unit *unit, int from, int to);
+void pmux_uncore_note_states(struct uncore_unit *unit);
+void pmux_uncore_restore_states(struct uncore_unit *unit);
+
+/* owner.c */
+struct module *pmux_uncore_get_rival(void);
+
+/* pci.c */
+int pmux_uncore_bind_pci(struct device *dev);
+
+/* request.c */
+int pmux_uncore_parse(struct perf_event *event, struct uncore_unit *unit,
+		      struct uncore_request *request);
+const struct uncore_constraint *pmux_uncore_constraint(const struct uncore_type *type, u64 config);
+u8 pmux_uncore_allowed_counters(const struct uncore_type *type, u64 config);
+
+/* seats.c */
+int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved);
+void pmux_uncore_leave_seats(struct uncore_event *ue);
+int pmux_uncore_check_group(struct uncore_event *ue);
+
+/* units.c */
+void pmux_uncore_name(char *name, const struct uncore_type *type, int index);
+int pmux_uncore_create_units(struct device *dev, const struct uncore_type *memory,
+			     const struct uncore_type *const *others);
+int pmux_uncore_register_units(struct device *dev);
+
+#endif /* PMUX_UNCORE_H */

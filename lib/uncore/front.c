@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PMU "uncore" while the kernel's own driver has the hardware.
+ *
+ * A source is one config, counted on every channel of a socket by kernel counters,
+ * its children. To the engine they are free-running counters, which any number of
+ * events can read. They are pinned, because they would otherwise be multiplexed
+ * without our events' times showing it.
+ */
+#include <linux/kref.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "pmux.h"
+#include "uncore.h"
+
+struct uncore_source {
+	struct list_head node;
+	struct kref users;
+	struct uncore_bank *bank;
+	unsigned long boxes;
+	u64 config;
+	/* The client's memory controller PMU does not hold its own module. */
+	struct module *driver;
+	struct perf_event *children[UNCORE_MAX_BOXES];
+};
+
+static DEFINE_MUTEX(sources_lock);
+static LIST_HEAD(sources);
+
+static int type_of(const struct uncore_type *type, int index)
+{
+	char name[UNCORE_NAME_SIZE];
+
+	pmux_uncore_name(name, type, index);
+	return pmux_pmu_type(name);
+}
+
+/* The boxes of @type for which there is a PMU. */
+unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type)
+{
+	unsigned long boxes = 0;
+	int i;
+
+	for (i = 0; i < type->boxes; i++) {
+		if (type_of(type, i) >= 0)
+			boxes |= BIT(i);
+	}
+	return boxes;
+}
+
+/* A child is read on its own CPU, with IRQs off, so its driver cannot be busy with it. */
+static int count_child(const struct uncore_tap *tap, bool stopped, u64 *value)
+{
+	struct perf_event *child = tap->child;
+	int cpu = READ_ONCE(child->cpu);
+	u64 before, raw;
+
+	/* When a CPU leaves, our events move before the children do. */
+	if (cpu != smp_processor_id())
+		return cpumask_test_cpu(cpu, &pmux_uncore.cpus) ? -EIO : -EAGAIN;
+	if (READ_ONCE(child->state) < PERF_EVENT_STATE_INACTIVE)
+		return -EIO;
+
+	/*
+	 * A carry between the halves of a PCI counter makes the driver read 2^32 too
+	 * much. To read again replaces that error with one of 2^48, which we mask off.
+	 */
+	raw = local64_read(&child->hw.prev_count);
+	while (READ_ONCE(child->state) == PERF_EVENT_STATE_ACTIVE) {
+		before = raw;
+		child->pmu->read(child);
+		raw = local64_read(&child->hw.prev_count);
+		if (raw == U64_MAX)
+			return -EIO;
+		if (upper_32_bits(raw) == upper_32_bits(before))
+			break;
+	}
+	*value = local64_read(&child->count);
+	return 0;
+}
+
+const struct uncore_access pmux_uncore_children = {
+	.count = count_child,
+};
+
+static void free_source(struct uncore_source *source)
+{
+	int i;
+
+	for (i = 0; i < UNCORE_MAX_BOXES; i++) {
+		if (source->children[i])
+			perf_event_release_kernel(source->children[i]);
+	}
+	module_put(source->driver);
+	kfree(source);
+}
+
+static void last_user_gone(struct kref *users)
+{
+	struct uncore_source *source = container_of(users, struct uncore_source, users);
+
+	list_del(&source->node);
+	free_source(source);
+}
+
+/* Pinned counters that do not fit are put in error, and those of a socket that left are off. */
+static bool is_counting(const struct uncore_source *source)
+{
+	int i;
+
+	for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES) {
+		const struct perf_event *child = source->children[i];
+
+		if (READ_ONCE(child->state) < PERF_EVENT_STATE_INACTIVE ||
+		    !(READ_ONCE(child->attach_state) & PERF_ATTACH_CONTEXT))
+			return false;
+	}
+	return true;
+}
+
+static int create_children(struct uncore_source *source, int cpu)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1 };
+	struct perf_event *child;
+	int type, i;
+
+	for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES) {
+		type = type_of(pmux_uncore.platform->memory, i);
+		if (type < 0)
+			return -ENODEV;
+		attr.type = type;
+		attr.config = source->config;
+		child = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+		if (IS_ERR(child))
+			return PTR_ERR(child);
+		source->children[i] = child;
+		if (local64_read(&child->hw.prev_count) == U64_MAX)
+			return -ENODEV;
+	}
+	return is_counting(source) ? 0 : -EBUSY;
+}
+
+static bool serves(const struct uncore_source *source, const struct uncore_request *request,
+		   u64 config)
+{
+	return source && source->bank == request->bank && source->boxes == request->boxes &&
+	       source->config == config && is_counting(source);
+}
+
+static struct uncore_source *get_source(const struct uncore_request *request, u64 config, int cpu)
+{
+	struct uncore_source *source;
+	struct module *driver;
+	int err;
+
+	guard(mutex)(&sources_lock);
+	list_for_each_entry(source, &sources, node) {
+		if (serves(source, request, config)) {
+			kref_get(&source->users);
+			return source;
+		}
+	}
+
+	driver = pmux_uncore_get_rival();
+	if (IS_ERR(driver))
+		return ERR_PTR(-ENODEV);
+	source = kzalloc_obj(*source);
+	if (!source) {
+		module_put(driver);
+		return ERR_PTR(-ENOMEM);
+	}
+	kref_init(&source->users);
+	source->bank = request->bank;
+	source->boxes = request->boxes;
+	source->config = config;
+	source->driver = driver;
+
+	err = create_children(source, cpu);
+	if (err) {
+		free_source(source);
+		return ERR_PTR(err);
+	}
+	list_add(&source->node, &sources);
+	return source;
+}
+
+static struct uncore_source *source_in(const struct perf_event *member,
+				       const struct uncore_request *request, u64 config)
+{
+	const struct uncore_event *ue = member->pmu_private;
+	int i;
+
+	for (i = 0; member->pmu == &request->bank->unit->pmu && i < UNCORE_MAX_SIGNALS; i++) {
+		if (serves(ue->sources[i], request, config))
+			return ue->sources[i];
+	}
+	return NULL;
+}
+
+/*
+ * perf holds the context's mutex while a member joins a group, and creating a
+ * child would take it again. So members can only share their leader's sources.
+ */
+static int borrow_sources(struct uncore_event *ue, const struct uncore_request *request)
+{
+	int i;
+
+	for (i = 0; i < request->nr_signals; i++) {
+		ue->sources[i] = source_in(ue->event->group_leader, request, request->signals[i]);
+		if (!ue->sources[i])
+			return pmux_refuse(ue->event, -EINVAL,
+					   "while intel_uncore is active, only reads and writes can be grouped; drop the braces, or rmmod intel_uncore and load again");
+	}
+	for (i = 0; i < request->nr_signals; i++)
+		kref_get(&ue->sources[i]->users);
+	return 0;
+}
+
+static int refuse_source(struct perf_event *event, int err)
+{
+	if (err == -EBUSY)
+		return pmux_refuse(event, err,
+				   "a channel has no counter to pin; count fewer events, or rmmod intel_uncore and load again");
+	if (err == -ENOMEM || err == -EACCES)
+		return err;
+	return pmux_refuse(event, -ENODEV,
+			   "intel_uncore cannot count on every channel of CPU %d's socket (error %d); use the uncore_imc PMUs one by one",
+			   event->cpu, err);
+}
+
+static int get_sources(struct uncore_event *ue, const struct uncore_request *request)
+{
+	const struct uncore_platform *platform = pmux_uncore.platform;
+	u64 config = request->signals[0];
+	struct uncore_source *source;
+	int i;
+
+	for (i = 0; i < request->nr_signals; i++) {
+		source = get_source(request, request->signals[i], ue->event->cpu);
+		if (IS_ERR(source)) {
+			pmux_uncore_close_children(ue);
+			return refuse_source(ue->event, PTR_ERR(source));
+		}
+		ue->sources[i] = source;
+	}
+
+	/* In case members follow, reads bring writes along if there is room, and writes reads. */
+	if (i == 1 && (config == platform->dram_read || config == platform->dram_write)) {
+		config ^= platform->dram_read ^ platform->dram_write;
+		source = get_source(request, config, ue->event->cpu);
+		ue->sources[1] = IS_ERR(source) ? NULL : source;
+	}
+	return 0;
+}
+
+/* The driver may have been reloaded, so look again. No channel that it ever had may be missing. */
+int pmux_uncore_find_children(struct perf_event *event, struct uncore_request *request)
+{
+	unsigned long boxes = pmux_uncore_registered_boxes(pmux_uncore.platform->memory);
+
+	if (request->boxes & ~boxes)
+		return pmux_refuse(event, -ENODEV,
+				   "intel_uncore or one of its channels has gone; load pmu_extra again");
+	request->boxes = boxes;
+	return 0;
+}
+
+int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_request *request)
+{
+	int channels = ue->nr_taps / request->nr_signals, cpu, err, i;
+
+	if (ue->event->group_leader == ue->event)
+		err = get_sources(ue, request);
+	else
+		err = borrow_sources(ue, request);
+	if (err)
+		return err;
+
+	for (i = 0; i < ue->nr_taps; i++)
+		ue->taps[i].child = ue->sources[i / channels]->children[ue->taps[i].channel];
+
+	/* Our events go where the driver has put the children, unless that CPU is leaving. */
+	guard(raw_spinlock_irqsave)(&ue->bank->lock);
+	cpu = READ_ONCE(ue->taps[0].child->cpu);
+	if (cpumask_test_cpu(cpu, &pmux_uncore.cpus))
+		WRITE_ONCE(ue->bank->cpu, cpu);
+	return 0;
+}
+
+void pmux_uncore_close_children(struct uncore_event *ue)
+{
+	int i;
+
+	for (i = 0; i < UNCORE_MAX_SIGNALS && ue->sources[i]; i++) {
+		guard(mutex)(&sources_lock);
+		kref_put(&ue->sources[i]->users, last_user_gone);
+	}
+}
+
+void pmux_uncore_visit_children(void (*action)(struct perf_event *child))
+{
+	struct uncore_source *source;
+	int i;
+
+	guard(mutex)(&sources_lock);
+	list_for_each_entry(source, &sources, node) {
+		for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES)
+			action(source->children[i]);
+	}
+}

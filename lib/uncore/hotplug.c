@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * CPUs that come and go, and system sleep.
+ *
+ * Load and unload are the arrival and departure of every socket. Suspend is seen
+ * from a device's callbacks: tasks are frozen, every CPU is still there, PCI works,
+ * and unlike syscore callbacks they also run around suspend to idle.
+ */
+#include <linux/cpu.h>
+#include <linux/pm_domain.h>
+
+#include "pmux.h"
+#include "uncore.h"
+
+/* Written under the hotplug lock. */
+static bool suspended;
+
+static void sleep_bank(void *data)
+{
+	struct uncore_bank *bank = data;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	if (!bank->asleep)
+		pmux_uncore_sleep(bank);
+}
+
+static void survey_bank(void *data)
+{
+	struct uncore_bank *bank = data;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	if (bank->asleep)
+		pmux_uncore_survey_bank(bank);
+}
+
+static int uncore_online(unsigned int cpu)
+{
+	unsigned int socket = uncore_socket_of(cpu);
+	struct uncore_unit *unit;
+
+	if (socket >= pmux_uncore.sockets)
+		return 0;
+	cpumask_set_cpu(cpu, &pmux_uncore.cpus);
+	for_each_uncore_unit(unit) {
+		struct uncore_bank *bank = &unit->banks[socket];
+
+		if (bank->cpu >= 0)
+			continue;
+		if (!suspended)
+			survey_bank(bank);
+		scoped_guard(raw_spinlock_irqsave, &bank->lock)
+			WRITE_ONCE(bank->cpu, cpu);
+	}
+	return 0;
+}
+
+static int uncore_offline(unsigned int cpu)
+{
+	unsigned int socket = uncore_socket_of(cpu), heir;
+	struct uncore_unit *unit;
+
+	if (!cpumask_test_and_clear_cpu(cpu, &pmux_uncore.cpus))
+		return 0;
+	/* The kernel's driver makes the same choice, so a front stays with its children. */
+	heir = cpumask_first_and(topology_die_cpumask(cpu), &pmux_uncore.cpus);
+
+	for_each_uncore_unit(unit) {
+		struct uncore_bank *bank = &unit->banks[socket];
+
+		scoped_guard(raw_spinlock_irqsave, &bank->lock) {
+			if (bank->cpu == cpu)
+				WRITE_ONCE(bank->cpu, heir < nr_cpu_ids ? heir : -1);
+		}
+
+		/*
+		 * perf ends the events of a CPU that goes. That is right for a socket that
+		 * leaves, but in a suspend they take refuge on the boot CPU. They stay there:
+		 * perf can only move all of a PMU's events at once.
+		 */
+		if (heir < nr_cpu_ids)
+			pmux_uncore_move_events(unit, cpu, heir);
+		else if (suspended)
+			pmux_uncore_move_events(unit, cpu, cpumask_first(&pmux_uncore.cpus));
+		else if (!unit->type->access->from_anywhere)
+			sleep_bank(bank);
+	}
+	return 0;
+}
+
+/* Call @function for each bank that can be reached, on a CPU that can. Hotplug is locked. */
+static void on_each_bank(smp_call_func_t function)
+{
+	struct uncore_unit *unit;
+	unsigned int socket;
+
+	for_each_uncore_unit(unit) {
+		for (socket = 0; socket < pmux_uncore.sockets; socket++) {
+			struct uncore_bank *bank = &unit->banks[socket];
+
+			if (bank->cpu >= 0)
+				smp_call_function_single(bank->cpu, function, bank, true);
+			else if (unit->type->access->from_anywhere)
+				function(bank);
+		}
+	}
+}
+
+static int uncore_suspend(struct device *dev)
+{
+	cpus_read_lock();
+	suspended = true;
+	on_each_bank(sleep_bank);
+	cpus_read_unlock();
+	/* The kernel's driver does not notice that its registers are reset. */
+	pmux_uncore_visit_children(perf_event_disable);
+	return 0;
+}
+
+static int uncore_resume(struct device *dev)
+{
+	pmux_uncore_visit_children(perf_event_enable);
+	cpus_read_lock();
+	suspended = false;
+	/* Boxes that share a switch must all see it as firmware left it. */
+	on_each_bank(survey_bank);
+	on_each_bank(pmux_uncore_catch_up);
+	cpus_read_unlock();
+	return 0;
+}
+
+static struct dev_pm_domain sleep_domain = {
+	.ops = { SYSTEM_SLEEP_PM_OPS(uncore_suspend, uncore_resume) },
+};
+
+static void leave_sleep_domain(void *dev)
+{
+	dev_pm_domain_set(dev, NULL);
+}
+
+int pmux_uncore_follow_cpus(struct device *dev)
+{
+	int err = pmux_add_hotplug(dev, "perf/x86/pmu_extra/uncore:online",
+				   uncore_online, uncore_offline);
+
+	if (err)
+		return err;
+	dev_pm_domain_set(dev, &sleep_domain);
+	return devm_add_action_or_reset(dev, leave_sleep_domain, dev);
+}

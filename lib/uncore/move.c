@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Moving a unit's events to another CPU, with nothing lost and nothing switched on.
+ *
+ * perf_pmu_migrate_context() enables every event that it moves. To undo that after
+ * it returns would also undo what a user did meanwhile, so both ends are dealt with
+ * while it holds the contexts' mutexes. A marker event, which is the newest and so
+ * the first to be taken off, notes the states in its del(). pmu_disable(), which
+ * comes before anything is scheduled on the new CPU, puts them back.
+ */
+#include <linux/delay.h>
+
+#include "uncore.h"
+
+#define OPEN_TIMEOUT_MS	100
+
+/* Returns whether @visit returned true for any open event. */
+static bool visit_events(struct uncore_unit *unit, int cpu,
+			 bool (*visit)(struct uncore_event *ue, int cpu))
+{
+	struct uncore_event *ue;
+	unsigned int socket;
+	bool any = false;
+
+	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
+		struct uncore_bank *bank = &unit->banks[socket];
+
+		guard(raw_spinlock_irqsave)(&bank->lock);
+		list_for_each_entry(ue, &bank->open, open_node)
+			any |= visit(ue, cpu);
+	}
+	return any;
+}
+
+static bool is_being_opened(struct uncore_event *ue, int cpu)
+{
+	return READ_ONCE(ue->event->cpu) == cpu && !READ_ONCE(ue->event->ctx);
+}
+
+static bool note_state(struct uncore_event *ue, int cpu)
+{
+	struct perf_event *event = ue->event;
+
+	if (READ_ONCE(event->cpu) != cpu || !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+		return false;
+	ue->kept_state = READ_ONCE(event->state);
+	/* A leader may be a software event, which is on no list of ours. */
+	ue->kept_leader_state = READ_ONCE(READ_ONCE(event->group_leader)->state);
+	return true;
+}
+
+static void restore(struct perf_event *event, enum perf_event_state *kept, int cpu)
+{
+	if (*kept >= PERF_EVENT_STATE_INACTIVE || READ_ONCE(event->cpu) != cpu ||
+	    READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE)
+		return;
+	WRITE_ONCE(event->state, *kept);
+	*kept = PERF_EVENT_STATE_INACTIVE;
+}
+
+static bool restore_state(struct uncore_event *ue, int cpu)
+{
+	restore(ue->event, &ue->kept_state, cpu);
+	if (ue->kept_leader_state < PERF_EVENT_STATE_INACTIVE)
+		restore(READ_ONCE(ue->event->group_leader), &ue->kept_leader_state, cpu);
+	return false;
+}
+
+static bool forget_state(struct uncore_event *ue, int cpu)
+{
+	ue->kept_state = PERF_EVENT_STATE_INACTIVE;
+	ue->kept_leader_state = PERF_EVENT_STATE_INACTIVE;
+	return false;
+}
+
+/* From the marker's del(). */
+void pmux_uncore_note_states(struct uncore_unit *unit)
+{
+	if (smp_processor_id() == unit->moving_from)
+		visit_events(unit, unit->moving_from, note_state);
+}
+
+/* From pmu_disable(), during a move. */
+void pmux_uncore_restore_states(struct uncore_unit *unit)
+{
+	if (smp_processor_id() != unit->moving_from)
+		visit_events(unit, smp_processor_id(), restore_state);
+}
+
+/* On CPU @from, once no new event can choose it. */
+void pmux_uncore_move_events(struct uncore_unit *unit, int from, int to)
+{
+	struct perf_event_attr attr = { .type = unit->pmu.type, .size = sizeof(attr), .pinned = 1 };
+	struct perf_event *marker;
+	unsigned int socket;
+	int waited = 0;
+
+	/* An event that has chosen it, but is not yet installed, would be left behind. */
+	while (visit_events(unit, from, is_being_opened) && waited++ < OPEN_TIMEOUT_MS)
+		fsleep(USEC_PER_MSEC);
+	/* These states serve if there is no memory for the marker. */
+	if (!visit_events(unit, from, note_state))
+		return;
+
+	unit->moving_from = from;
+	/* Pairs with uncore_disable(), which must see where the move is from. */
+	smp_store_release(&unit->mover, current);
+	marker = perf_event_create_kernel_counter(&attr, from, NULL, NULL, NULL);
+	perf_pmu_migrate_context(&unit->pmu, from, to);
+	visit_events(unit, to, forget_state);
+	WRITE_ONCE(unit->mover, NULL);
+	if (!IS_ERR(marker))
+		perf_event_release_kernel(marker);
+
+	/* Bring the timer over, and stop the counters that nobody has come back for. */
+	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
+		struct uncore_bank *bank = &unit->banks[socket];
+		int cpu = uncore_can_reach(bank, to) ? to : bank->cpu;
+
+		if (cpu >= 0)
+			smp_call_function_single(cpu, pmux_uncore_catch_up, bank, true);
+	}
+}

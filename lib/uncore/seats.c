@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Giving an event its counters and filter fields, for real or to try out a group. */
+#include <linux/slab.h>
+
+#include "pmux.h"
+#include "uncore.h"
+
+static void release(struct uncore_seats *seats, const struct uncore_event *ue,
+		    const struct uncore_claim *claim, int nr_taps)
+{
+	int i;
+
+	for (i = 0; i < nr_taps; i++) {
+		if (ue->taps[i].allowed)
+			pmux_counters_release(&seats[ue->taps[i].channel].counters,
+					      claim->counter[i]);
+	}
+	pmux_shared_regs_release(&seats[ue->taps[0].channel].filters, claim->filters,
+				 claim->nr_filters);
+}
+
+/* Only an event with one tap has filters. */
+static int take(struct uncore_seats *seats, const struct uncore_event *ue,
+		struct uncore_claim *claim, pmux_moved_fn *moved)
+{
+	int counter, i;
+
+	if (claim->nr_filters && pmux_shared_regs_claim(&seats[ue->taps[0].channel].filters,
+							claim->filters, claim->nr_filters))
+		return -EAGAIN;
+
+	for (i = 0; i < ue->nr_taps && ue->taps[i].allowed; i++) {
+		const struct uncore_tap *tap = &ue->taps[i];
+		const struct uncore_box *box = tap->box;
+		/* Its own counter if that still runs, and if not, one that nobody will miss. */
+		u8 preferred = box->running & BIT(claim->counter[i]);
+
+		if (!preferred || box->started_for[claim->counter[i]] != tap)
+			preferred = ~box->running;
+		counter = pmux_counters_claim(&seats[tap->channel].counters, ue->event,
+					      tap->allowed & ~box->foreign, preferred, moved);
+		if (counter < 0) {
+			release(seats, ue, claim, i);
+			return counter;
+		}
+		claim->counter[i] = counter;
+	}
+	return 0;
+}
+
+int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved)
+{
+	int err = take(ue->bank->seats, ue, &ue->claim, moved);
+	int i;
+
+	lockdep_assert_held(&ue->bank->lock);
+	for (i = 0; !err && i < ue->nr_taps; i++)
+		ue->taps[i].box->taps++;
+	return err;
+}
+
+void pmux_uncore_leave_seats(struct uncore_event *ue)
+{
+	int i;
+
+	lockdep_assert_held(&ue->bank->lock);
+	release(ue->bank->seats, ue, &ue->claim, ue->nr_taps);
+	for (i = 0; i < ue->nr_taps; i++)
+		ue->taps[i].box->taps--;
+}
+
+static int try_event(struct uncore_seats *scratch, const struct uncore_event *ue)
+{
+	struct uncore_claim claim = ue->claim;
+
+	return take(scratch, ue, &claim, NULL);
+}
+
+static int try_member(struct uncore_seats *scratch, const struct uncore_event *newcomer,
+		      const struct perf_event *member)
+{
+	const struct uncore_event *ue = member->pmu_private;
+
+	if (member->pmu != newcomer->event->pmu || ue->bank != newcomer->bank)
+		return 0;
+	return try_event(scratch, ue);
+}
+
+/* Could @ue run, with the group that it is joining, if they had the bank to themselves? */
+int pmux_uncore_check_group(struct uncore_event *ue)
+{
+	struct perf_event *leader = ue->event->group_leader, *sibling;
+	struct uncore_seats *scratch;
+	int err = 0;
+
+	/* One counter of each box, which the request has found free of other owners. */
+	if (leader == ue->event && ue->nr_taps <= hweight_long(ue->bank->unit->boxes))
+		return 0;
+
+	scratch = kcalloc(fls(ue->bank->unit->boxes), sizeof(*scratch), GFP_KERNEL);
+	if (!scratch)
+		return -ENOMEM;
+	if (leader != ue->event) {
+		err = try_member(scratch, ue, leader);
+		for_each_sibling_event(sibling, leader)
+			err = err ?: try_member(scratch, ue, sibling);
+	}
+	err = err ?: try_event(scratch, ue);
+	kfree(scratch);
+	if (!err)
+		return 0;
+	return pmux_refuse(ue->event, -EINVAL,
+			   "the group needs more counters or filter values than a box has; split it");
+}

@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Intel uncore PMUs: Nehalem, Westmere, Sandy Bridge and Sandy Bridge-EP.
+ *
+ * This file is what perf calls. add() and del() only keep the books, and the
+ * hardware catches up when perf enables the PMU again. perf takes every event off
+ * and puts it back whenever one is enabled or rotated; this way, those that stay
+ * keep their counters, which never stop. No box is ever frozen.
+ *
+ * The boxes have no usable interrupt, so there is no sampling, and they cannot
+ * tell who caused an event, so there is no counting by task or ring.
+ */
+#include <linux/slab.h>
+
+#include "pmux.h"
+#include "uncore.h"
+
+/* In resumes_in: the event is between two CPUs, however many commits that takes. */
+#define AFTER_MOVE	U64_MAX
+
+static bool may_resume(const struct uncore_event *ue)
+{
+	return ue->resumes_in == ue->bank->commits ||
+	       (ue->resumes_in == AFTER_MOVE && READ_ONCE(ue->bank->unit->mover));
+}
+
+/* Make the hardware agree with the books. */
+static void commit(struct uncore_bank *bank)
+{
+	struct uncore_unit *unit = bank->unit;
+	struct uncore_event *ue;
+	int i;
+
+	lockdep_assert_held(&bank->lock);
+	WRITE_ONCE(bank->dirty_on, -1);
+	if (bank->asleep)
+		return;
+
+	list_for_each_entry(ue, &bank->starting, node)
+		pmux_uncore_start(ue, may_resume(ue));
+	list_splice_init(&bank->starting, &bank->started);
+	bank->commits++;
+	pmux_uncore_keep_polling(bank);
+
+	/* Events that are between two CPUs will want their counters back. */
+	if (READ_ONCE(unit->mover))
+		return;
+	for (i = 0; unit->boxes >> i; i++)
+		pmux_uncore_stop_unused(&bank->boxes[i], bank->seats[i].counters.used);
+}
+
+/* A commit that perf has not asked for, as a cross call to a CPU that can reach the bank. */
+void pmux_uncore_catch_up(void *data)
+{
+	struct uncore_bank *bank = data;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	commit(bank);
+}
+
+/* Take a scheduled event off the hardware until the next commit. */
+static void start_again(struct uncore_event *ue)
+{
+	pmux_uncore_collect(ue);
+	ue->counting = false;
+	ue->resumes_in = 0;
+	list_move_tail(&ue->node, &ue->bank->starting);
+}
+
+/* The registers are about to be reset, or to go out of reach. */
+void pmux_uncore_sleep(struct uncore_bank *bank)
+{
+	struct uncore_event *ue, *next;
+	int i;
+
+	lockdep_assert_held(&bank->lock);
+	list_for_each_entry_safe(ue, next, &bank->started, node)
+		start_again(ue);
+	pmux_uncore_keep_polling(bank);
+	for (i = 0; bank->unit->boxes >> i; i++)
+		pmux_uncore_put_back(&bank->boxes[i]);
+	bank->asleep = true;
+}
+
+static void survey(struct uncore_bank *bank, struct uncore_box *box)
+{
+	pmux_uncore_survey(box);
+	if (box->alive)
+		set_bit(box - bank->boxes, &bank->unit->seen);
+}
+
+/* End a sleep. Events count again from the next commit. */
+void pmux_uncore_survey_bank(struct uncore_bank *bank)
+{
+	int i;
+
+	lockdep_assert_held(&bank->lock);
+	for (i = 0; bank->unit->boxes >> i; i++)
+		survey(bank, &bank->boxes[i]);
+	bank->asleep = false;
+}
+
+/* A PCI function of @box has come, or has gone if @pdev is NULL. */
+void pmux_uncore_set_function(struct uncore_bank *bank, struct uncore_box *box, int function,
+			      struct pci_dev *pdev)
+{
+	struct uncore_event *ue;
+	int i;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	list_for_each_entry(ue, &bank->started, node) {
+		for (i = 0; i < ue->nr_taps; i++) {
+			if (ue->taps[i].box == box)
+				pmux_uncore_lose(ue, pdev ? NULL : "a PCI device has been removed");
+		}
+	}
+	pmux_uncore_put_back(box);
+	box->functions[function] = pdev;
+	survey(bank, box);
+}
+
+/* Only boxes with constraints move events, and there an event has one tap. */
+static void counter_changed(struct perf_event *event, int from, int to)
+{
+	struct uncore_event *ue = event->pmu_private;
+
+	start_again(ue);
+	ue->claim.counter[0] = to;
+}
+
+static int uncore_add(struct perf_event *event, int flags)
+{
+	struct uncore_event *ue = event->pmu_private;
+	int cpu = smp_processor_id();
+	struct uncore_bank *bank;
+	int err;
+
+	/* The marker of a move; see move.c. */
+	if (!ue)
+		return 0;
+
+	bank = ue->bank;
+	guard(raw_spinlock)(&bank->lock);
+	ue->vouched = event->total_time_running;
+	if (unlikely(!uncore_can_reach(bank, cpu))) {
+		/* To fail would hold up this CPU's own events. */
+		pmux_uncore_lose(ue, ue->stranded ? NULL :
+				 "suspend has parted events from their socket; open them again");
+		ue->stranded = true;
+		return 0;
+	}
+
+	err = pmux_uncore_take_seats(ue, counter_changed);
+	if (err)
+		return err;
+	ue->stranded = false;
+	ue->lost = false;
+	list_add_tail(&ue->node, &bank->starting);
+	WRITE_ONCE(bank->dirty_on, cpu);
+	return 0;
+}
+
+static void uncore_del(struct perf_event *event, int flags)
+{
+	struct uncore_unit *unit = to_uncore_unit(event->pmu);
+	struct uncore_event *ue = event->pmu_private;
+	struct uncore_bank *bank;
+
+	if (!ue) {
+		pmux_uncore_note_states(unit);
+		return;
+	}
+
+	bank = ue->bank;
+	guard(raw_spinlock)(&bank->lock);
+	pmux_uncore_collect(ue);
+	pmux_uncore_publish(ue);
+	/* perf is about to add the time since it last looked to time_running. */
+	if (unlikely(ue->lost))
+		event->state = PERF_EVENT_STATE_INACTIVE;
+	if (unlikely(ue->stranded))
+		return;
+
+	if (ue->counting)
+		ue->resumes_in = READ_ONCE(unit->mover) == current && in_task() ?
+				 AFTER_MOVE : bank->commits;
+	ue->counting = false;
+	list_del_init(&ue->node);
+	pmux_uncore_leave_seats(ue);
+	WRITE_ONCE(bank->dirty_on, smp_processor_id());
+}
+
+/* On any CPU of the event's socket. */
+static void uncore_read(struct perf_event *event)
+{
+	struct uncore_event *ue = event->pmu_private;
+	struct uncore_bank *bank = ue->bank;
+
+	/* BPF can ask from NMI, which may have interrupted the holder of our lock or PCI's. */
+	if (in_nmi())
+		return;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	pmux_uncore_collect(ue);
+	pmux_uncore_publish(ue);
+	if (unlikely(ue->lost) && !list_empty(&ue->node) && !bank->asleep && bank->dirty_on < 0) {
+		pmux_uncore_start(ue, false);
+		ue->lost = !ue->counting;
+	}
+}
+
+/* perf does this only to throttle a sampling leader, and time_running goes on: so do we. */
+static void uncore_start_or_stop(struct perf_event *event, int flags)
+{
+}
+
+static void uncore_disable(struct pmu *pmu)
+{
+	struct uncore_unit *unit = to_uncore_unit(pmu);
+
+	if (unlikely(READ_ONCE(unit->mover)))
+		pmux_uncore_restore_states(unit);
+}
+
+static void uncore_enable(struct pmu *pmu)
+{
+	struct uncore_bank *bank = to_uncore_unit(pmu)->banks;
+	int cpu = smp_processor_id();
+	unsigned int socket;
+
+	/* After a suspend, the boot CPU may have events of every socket. */
+	for (socket = 0; socket < pmux_uncore.sockets; socket++, bank++) {
+		if (READ_ONCE(bank->dirty_on) != cpu)
+			continue;
+		raw_spin_lock(&bank->lock);
+		commit(bank);
+		raw_spin_unlock(&bank->lock);
+	}
+}
+
+static struct uncore_event *new_event(struct perf_event *event,
+				      const struct uncore_request *request)
+{
+	int nr_taps = request->nr_signals * hweight_long(request->boxes);
+	struct uncore_bank *bank = request->bank;
+	struct uncore_event *ue;
+	struct uncore_tap *tap;
+	int signal, channel;
+
+	ue = kzalloc(struct_size(ue, taps, nr_taps), GFP_KERNEL);
+	if (!ue)
+		return NULL;
+	ue->event = event;
+	ue->bank = bank;
+	ue->claim = request->claim;
+	INIT_LIST_HEAD(&ue->node);
+
+	for (signal = 0; signal < request->nr_signals; signal++) {
+		for_each_set_bit(channel, &request->boxes, UNCORE_MAX_BOXES) {
+			tap = &ue->taps[ue->nr_taps++];
+			tap->box = &bank->boxes[channel];
+			tap->channel = channel;
+			tap->config = request->signals[signal];
+			tap->allowed = pmux_uncore_allowed_counters(bank->unit->type, tap->config);
+		}
+	}
+	pmux_uncore_set_limits(ue);
+	return ue;
+}
+
+static void uncore_destroy(struct perf_event *event)
+{
+	struct uncore_event *ue = event->pmu_private;
+
+	scoped_guard(raw_spinlock_irqsave, &ue->bank->lock)
+		list_del(&ue->open_node);
+	pmux_uncore_close_children(ue);
+	kfree(ue);
+}
+
+static int uncore_event_init(struct perf_event *event)
+{
+	struct uncore_unit *unit = to_uncore_unit(event->pmu);
+	struct uncore_request request = {};
+	struct uncore_event *ue;
+	int err;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	if (READ_ONCE(unit->mover) == current)
+		return 0;
+
+	err = pmux_uncore_parse(event, event->pmu_private ?: unit, &request);
+	if (err)
+		return err;
+
+	/*
+	 * perf takes turns only among the events of one PMU. So a channel's events
+	 * become the memory controller's, with whose sums they compete for counters.
+	 */
+	if (unit->host != unit) {
+		event->pmu_private = unit;
+		return pmux_hand_over(event, unit->host->pmu.type);
+	}
+
+	ue = new_event(event, &request);
+	if (!ue)
+		return -ENOMEM;
+	if (pmux_uncore.fronting) {
+		err = pmux_uncore_open_children(ue, &request);
+	} else {
+		err = pmux_uncore_check_group(ue);
+		event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
+	}
+	if (err) {
+		kfree(ue);
+		return err;
+	}
+
+	event->pmu_private = ue;
+	event->destroy = uncore_destroy;
+	guard(raw_spinlock_irqsave)(&ue->bank->lock);
+	list_add(&ue->open_node, &ue->bank->open);
+	/* If the socket has left since we looked, perf finds the user's CPU off line. */
+	if (ue->bank->cpu >= 0)
+		event->cpu = ue->bank->cpu;
+	return 0;
+}
+
+const struct pmu pmux_uncore_pmu = {
+	.task_ctx_nr	= perf_invalid_context,
+	.event_init	= uncore_event_init,
+	.pmu_disable	= uncore_disable,
+	.pmu_enable	= uncore_enable,
+	.add		= uncore_add,
+	.del		= uncore_del,
+	.start		= uncore_start_or_stop,
+	.stop		= uncore_start_or_stop,
+	.read		= uncore_read,
+};

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shorthand for the uncore tests, which need the simulator. */
+#ifndef TESTS_UNCORE_H
+#define TESTS_UNCORE_H
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "abi_uncore.h"
+#include "check.h"
+#include "event.h"
+#include "sim.h"
+
+/* Announce a signal on every socket; the arguments set fields of struct sim_uncore_event. */
+#define announce(...)	announce_signal((struct sim_uncore_event){ __VA_ARGS__ })
+
+void announce_signal(struct sim_uncore_event signal);
+
+/* Lines that are read from, and written to, the DRAM of @cpu's socket. Pins the caller there. */
+void dram_traffic(int cpu, uint64_t reads, uint64_t writes);
+
+/* Open the spec that the arguments format, for the socket of @cpu. Exits on failure. */
+__printf(2, 3) int socket_event(int cpu, const char *format, ...);
+
+bool has_pmu(const char *name);
+
+/* The first CPU of @socket, or -1. */
+int first_cpu_of(int socket);
+
+/* The share of its enabled time that the event has run, in percent. */
+uint64_t percent_running(int fd);
+
+/* Run a command with the guest tests' shell functions; it must succeed. */
+__printf(1, 2) void shell(const char *format, ...);
+
+/* Has the kernel logged a match of @pattern since this last said so? */
+bool logged(const char *pattern);
+
+static inline void model_set(const char *name, uint64_t value)
+{
+	sim_set(name, SIM_ALL_CPUS, value);
+}
+
+static inline uint64_t model_get(const char *name)
+{
+	return sim_get(name, SIM_ALL_CPUS);
+}
+
+static inline void enable(int fd)
+{
+	event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static inline void disable(int fd)
+{
+	event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+#endif /* TESTS_UNCORE_H */
