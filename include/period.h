@@ -25,10 +25,15 @@ static inline void pmux_period_advance(struct perf_event *event, u64 delta)
 	local64_sub(delta, &event->hw.period_left);
 }
 
-/* From pmu->start(): the core asks for a fresh period by zeroing what is left. */
+/*
+ * From pmu->start(). The core asks for a fresh period by zeroing what is left. After
+ * throttling take one too, or all that was skipped would be blamed on the timer.
+ */
 static inline void pmux_period_start(struct perf_event *event)
 {
-	if (!local64_read(&event->hw.period_left))
+	s64 left = local64_read(&event->hw.period_left);
+
+	if (!left || left <= -(s64)event->hw.sample_period)
 		local64_set(&event->hw.period_left, event->hw.sample_period);
 }
 

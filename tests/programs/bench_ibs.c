@@ -11,10 +11,10 @@
 #define PERIOD		0x4000
 #define SAMPLES		20
 
-#define BASIC		(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
+#define RECORD		(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
 #define MEMORY		(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT)
 
-enum { IP_ONLY, NO_ACCESS, L1_HIT, DRAM_LOAD, RAW, CALL_CHAINS, FETCH };
+enum { IP_ONLY, AS_PERF_RECORD, NO_ACCESS, L1_HIT, DRAM_LOAD, RAW, CALL_CHAINS, FETCH };
 
 static const struct way {
 	const char *spec;
@@ -22,12 +22,13 @@ static const struct way {
 	struct sim_op op;
 } ways[] = {
 	[IP_ONLY]	= { "ibs_op//", 0, {} },
+	[AS_PERF_RECORD] = { "ibs_op//", RECORD, {} },
 	[NO_ACCESS]	= { "ibs_op//", MEMORY, {} },
 	[L1_HIT]	= { "ibs_op//", MEMORY, { .flags = SIM_OP_LOAD } },
 	[DRAM_LOAD]	= { "ibs_op//", MEMORY,
 			    { .flags = SIM_OP_LOAD, .data = { 300, SIM_FROM_DRAM } } },
 	[RAW]		= { "ibs_op//", PERF_SAMPLE_RAW, { .flags = SIM_OP_LOAD } },
-	[CALL_CHAINS]	= { "ibs_op//", PERF_SAMPLE_CALLCHAIN, {} },
+	[CALL_CHAINS]	= { "ibs_op//", RECORD | PERF_SAMPLE_CALLCHAIN, {} },
 	[FETCH]		= { "ibs_fetch//", 0, {} },
 };
 
@@ -39,7 +40,7 @@ static int open_way(int way, bool per_task)
 	struct perf_event_attr attr = event_attr(ways[way].spec);
 
 	attr.sample_period = PERIOD;
-	attr.sample_type = BASIC | ways[way].type;
+	attr.sample_type = PERF_SAMPLE_IP | ways[way].type;
 	return event_open_attr(&attr, per_task ? 0 : -1, per_task ? -1 : 0, -1, 0);
 }
 
@@ -122,6 +123,7 @@ static void read_event(int way)
 
 static const struct benchmark benchmarks[] = {
 	{ "op sample, IP only", sample, IP_ONLY },
+	{ "op sample with thread and time", sample, AS_PERF_RECORD },
 	{ "op sample for perf mem, no access", sample, NO_ACCESS },
 	{ "op sample for perf mem, L1 hit", sample, L1_HIT },
 	{ "op sample for perf mem, load from DRAM", sample, DRAM_LOAD },
@@ -135,7 +137,6 @@ static const struct benchmark benchmarks[] = {
 
 int main(int argc, char **argv)
 {
-	(void)argc;
 	fill_in(&op, 1);
 	return run_benchmarks(benchmarks, ARRAY_SIZE(benchmarks), argv);
 }

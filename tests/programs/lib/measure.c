@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -112,6 +113,9 @@ void start_partner(void (*set_up)(void), void (*each_turn)(void))
 
 	if (pipe(to_partner) || pipe(from_partner))
 		err(1, "cannot make a pipe");
+	/* No preemption on wake-up, so that each turn is exactly two switches. */
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		err(1, "cannot get real-time priority");
 	if (fork())
 		return;
 
