@@ -100,7 +100,7 @@ static __always_inline void arm(struct ibs_slot *slot, struct perf_event *event,
 		wrmsrq(MSR_AMD64_IBSOPDATA3, 0);
 	barrier();
 	WRITE_ONCE(slot->armed, event);
-	wrmsrq(controls[kind].msr, control | controls[kind].enable);
+	native_wrmsrq(controls[kind].msr, control | controls[kind].enable);
 }
 
 /* What is left of the leg. A blind event's answer is only good for telling if it is 0. */
@@ -204,7 +204,7 @@ static __always_inline int serve_engine(struct ibs_slot *slot, enum ibs_kind kin
 
 	if (!event)
 		return 0;
-	rdmsrq(controls[kind].msr, control);
+	control = native_rdmsrq(controls[kind].msr);
 	if (!(control & controls[kind].valid))
 		return 0;
 

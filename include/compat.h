@@ -20,6 +20,7 @@
 #define wrmsrq		wrmsrl
 #define rdmsrq_safe	rdmsrl_safe
 #define wrmsrq_safe	wrmsrl_safe
+#define native_rdmsrq	__rdmsr
 #define native_wrmsrq	native_wrmsrl
 #endif
 

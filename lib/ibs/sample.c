@@ -37,11 +37,7 @@ static DEFINE_PER_CPU_ALIGNED(struct ibs_sample, samples);
 
 static __always_inline u64 read_if(bool valid, u32 msr)
 {
-	u64 value = 0;
-
-	if (valid)
-		rdmsrq(msr, value);
-	return value;
+	return valid ? native_rdmsrq(msr) : 0;
 }
 
 static bool in_kernel(u64 address)

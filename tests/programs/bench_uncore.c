@@ -54,7 +54,7 @@ static void open_events(int how)
 		return;
 	}
 	for (int n = 0; n < (how > 0 ? how : 2 * CHANNELS); n++)
-		open_channel(n % CHANNELS, n >= CHANNELS, -1);
+		open_channel(n % CHANNELS, n & CHANNELS, -1);
 }
 
 static uint64_t sum_of_reads(bool *multiplexed)
