@@ -117,6 +117,14 @@ static int drive(struct device *dev, const struct uncore_platform *platform)
 	return 0;
 }
 
+/* Only where it would help: the script that loads us acts on this advice. */
+static const char *how_to_drive(const struct uncore_platform *platform)
+{
+	return platform->memory->access ?
+		"; for our own driver, rmmod intel_uncore or, if it is built in, boot with initcall_blacklist=intel_uncore_init, and load again"
+		: "";
+}
+
 static int front(struct device *dev, const struct uncore_platform *platform)
 {
 	unsigned long channels = pmux_uncore_registered_boxes(platform->memory);
@@ -124,8 +132,9 @@ static int front(struct device *dev, const struct uncore_platform *platform)
 	int err;
 
 	if (!platform->memory->name || !channels) {
-		pr_info("uncore: intel_uncore %s; for ours, rmmod intel_uncore or, if it is built in, boot with initcall_blacklist=intel_uncore_init, and load again\n",
-			channels ? "has this name" : "is active, but has no memory controller PMU");
+		pr_info("uncore: intel_uncore %s%s\n",
+			channels ? "has this name" : "is active, but has no memory controller PMU",
+			how_to_drive(platform));
 		return -ENODEV;
 	}
 
@@ -147,8 +156,8 @@ static int front(struct device *dev, const struct uncore_platform *platform)
 	err = pmux_uncore_register_units(dev);
 	if (err < 0)
 		return err;
-	pr_info("uncore: fronting intel_uncore, as the sum of its %lu memory controller PMUs\n",
-		hweight_long(channels));
+	pr_info("uncore: fronting intel_uncore, as the sum of its %lu memory controller PMUs%s\n",
+		hweight_long(channels), how_to_drive(platform));
 	return 0;
 }
 
