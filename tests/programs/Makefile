@@ -15,6 +15,9 @@ library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
 
 all: $(programs)
 
+# Those that need only the C library.
+plain: $(foreach program,$(programs),$(if $(LDLIBS_$(notdir $(program))),,$(program)))
+
 $(O)/bin/%: $(O)/obj/%.o $(library)
 	mkdir -p $(@D)
 	$(CC) -static -pthread -o $@ $^ $(LDLIBS_$*)

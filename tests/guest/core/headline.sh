@@ -3,6 +3,7 @@
 # guest: machine=westmere,snb-ep
 # guest: machine=westmere,snb-ep kernel=6.12 perf=6.1
 # guest: machine=snb-ep kernel=6.1 perf=7.3
+# silicon: westmere,snb-ep
 
 . "$tests/core/lib.sh"
 
