@@ -10,7 +10,7 @@ TAKEOVER ?= $(takeover)
 export TAKEOVER DESTDIR TOLERANCE_PERCENT
 
 .PHONY: modules demo test bench lint shell clean help
-.PHONY: load unload install uninstall deb selftest selftest-programs
+.PHONY: load unload install uninstall deb selftest selftest-programs series check-series
 
 modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
 	@test -d "$(KDIR)" || { \
@@ -37,7 +37,13 @@ selftest: modules selftest-programs ## As root: test this machine's hardware, an
 
 # -w: a warning that is new in this machine's compiler is no reason to stop.
 selftest-programs:
-	@$(MAKE) -s -C tests/programs O=../../build/selftest CC="$(CC) -w"
+	@$(MAKE) -s -C tests/programs O=../../build/selftest CC="$(CC) -w" plain
+
+series: ## Generate the patch series for Linux 7.3 into build/series/
+	@scripts/series.sh
+
+check-series: ## Also build a kernel with it, patch by patch, and test that
+	@BUILD_SERIES=1 scripts/test.sh host/ship-series
 
 demo: ## Set up the simulator and show the main job in it
 	@scripts/demo.sh

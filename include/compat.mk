@@ -26,4 +26,5 @@ pmux-features := \
 	$(call pmux-perf,EXPORTED_ALLOW_CPU,extern int perf_allow_cpu)
 
 ccflags-y += $(pmux-features) -include $(src)/include/compat.h -idirafter $(src)/include/compat
+ccflags-y += $(addprefix -DCONFIG_PERF_EVENTS_EXTRA_,INTEL_CORE INTEL_UNCORE AMD_IBS)
 pmu_extra-y += lib/compat.o lib/overflow.o

@@ -57,7 +57,7 @@ struct core_hardware {
 	bool any_thread;
 	/* Erratum AAJ80. */
 	bool bad_branch_misses;
-	/* On kernels with one context for all PMUs: the built-in driver's is in use. */
+	/* A borrowed context: the kernel has one for all PMUs, and it is the built-in driver's. */
 	bool borrowed_context;
 };
 

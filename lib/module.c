@@ -8,9 +8,15 @@
 #include "pmux.h"
 
 static int (*const parts[])(struct device *dev) = {
+#ifdef CONFIG_PERF_EVENTS_EXTRA_INTEL_CORE
 	pmux_core_probe,
+#endif
+#ifdef CONFIG_PERF_EVENTS_EXTRA_INTEL_UNCORE
 	pmux_uncore_probe,
+#endif
+#ifdef CONFIG_PERF_EVENTS_EXTRA_AMD_IBS
 	pmux_ibs_probe,
+#endif
 };
 
 static struct device *root;

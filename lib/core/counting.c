@@ -40,7 +40,7 @@ void pmux_core_pause(struct core_cpu *cpu)
 {
 	if (cpu->paused)
 		return;
-	/* There we see one event at a time, and would resume in the middle of a group. */
+	/* A borrowed context shows us one event at a time, so we would resume in mid-group. */
 	if (pmux_core.borrowed_context && !native_read_msr(MSR_CORE_PERF_GLOBAL_CTRL))
 		return;
 	WRITE_ONCE(cpu->paused, true);
