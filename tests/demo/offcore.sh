@@ -12,6 +12,7 @@ both="offcore/offcore_rsp=$reads/,offcore/offcore_rsp=$writes/"
 scene "a sample for every 1000 of 50000 reads, in front of the kernel's driver"
 show 'insmod pmu_extra.ko; sysctl kernel.nmi_watchdog'
 show "$record $work"
+show 'perf report --stdio -F sample,sym'
 show "perf stat -e offcore_response.demand_data_rd.$own $work"
 
 scene "the same on our own driver, and two masks at once"

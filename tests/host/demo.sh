@@ -14,8 +14,7 @@ appears()
 
 appears 1 '130000 +uncore/cas_count_read/'
 appears 1 'took 4 configuration accesses'
-appears 4 '\(50 samples\)'
-appears 2 '50 +\[\.\] read_local'
+appears 4 ' 50 +\[\.\] read_local'
 appears 2 '50000 +offcore_response\.'
 appears 2 '20000 +offcore/offcore_rsp='
 appears 4 '/0x1a[67] value='
