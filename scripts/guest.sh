@@ -54,10 +54,11 @@ make_initramfs()
 {
 	local root=$work/root
 
-	mkdir -p "$root"/{root,scripts,usr/local}
+	mkdir -p "$root"/{manual,root,scripts,usr/local}
 	cp "$top/tests/init" "$root/init"
 	cp -r "$top/tests/guest" "$root/tests"
 	cp -r "$top/scripts/machine" "$root/scripts"
+	cp "$top/README.md" "$top"/Documentation/*.rst "$root/manual"
 	cp -r "$out/bin" "$root/usr/local/bin"
 	cp "$out/$kernel/pmu_extra.ko" "$root/root/"
 	((${#files[@]} == 0)) || cp -r "${files[@]}" "$root/root/"
