@@ -73,7 +73,7 @@ static void core_disable(struct pmu *pmu)
 
 	cpu->batching = true;
 	/* In a borrowed context this is called for each event, and all is paused already. */
-	if (cpu->running & cpu->moving && !pmux_core.borrowed_context)
+	if (cpu->running & cpu->moving && !pmux_batch_is_borrowed(pmu))
 		pmux_core_pause(cpu);
 }
 

@@ -175,6 +175,7 @@ void pmux_cancel_mux_timers(struct pmu *pmu);
 #define PMUX_CAP_PER_TASK	0
 
 static inline bool pmux_context_is_borrowed(const struct pmu *pmu) { return false; }
+static inline bool pmux_batch_is_borrowed(const struct pmu *pmu) { return false; }
 static inline void pmux_outlive_task(struct perf_event *event) { }
 static inline void pmux_compat_exit(void) { }
 #else
@@ -185,6 +186,14 @@ static inline void pmux_compat_exit(void) { }
 static inline bool pmux_context_is_borrowed(const struct pmu *pmu)
 {
 	return raw_cpu_ptr(pmu->pmu_cpu_context)->ctx.pmu != pmu;
+}
+
+/* The same for the present reschedule: a task's new context is ours until it has switched. */
+static inline bool pmux_batch_is_borrowed(const struct pmu *pmu)
+{
+	const struct perf_event_context *task = this_cpu_ptr(pmu->pmu_cpu_context)->task_ctx;
+
+	return pmux_context_is_borrowed(pmu) && !(task && task->pmu == pmu);
 }
 
 /* From event->destroy of any PMU with per-task events. */

@@ -62,6 +62,9 @@ statement S;
  E
 -&& !pmux_core.borrowed_context
 |
+ E
+-&& !pmux_batch_is_borrowed(...)
+|
 -(E || pmux_core.borrowed_context)
 +E
 )

@@ -17,7 +17,6 @@ show "perf stat -e offcore_response.demand_data_rd.$own $work"
 
 scene "the same on our own driver, and two masks at once"
 show 'rmmod pmu_extra; sysctl -w kernel.nmi_watchdog=0'
-simctl state >/tmp/found
 show 'insmod pmu_extra.ko takeover=1'
 show "$record $work"
 show 'perf report --stdio -F sample,sym'

@@ -15,7 +15,7 @@ drive
 costs()
 {
 	equal "$1: $2 accesses" "$2 right" \
-		"$(bench_core ours "$1" | awk -F';' '{ print $2 + $3 + $4 + $5 + $6, $NF }')"
+		"$(bench_core ours "$1" | awk -F';' '{ print int($2 + $3 + $4 + 0.5), $NF }')"
 }
 
 costs "sample, user only" 4

@@ -13,7 +13,9 @@ sleep 100
 # On 6.1 the kernel's driver still writes when a task that had events runs; none has yet.
 equal "with no events, no register is touched" "$accesses" "$(simctl get accesses)"
 
-record -a -e offcore/hitm/ -e offcore/event=0x3c/ -c 100000 workload share 2000
+# Not perf record, whose probes would run the kernel's driver.
+counts offcore/hitm/,offcore/event=0x3c/ -a workload share 2000 >/dev/null
+core_sampling periods
 counts uncore/dram_total/ workload read 1000 >/dev/null
 check_fails "rmmod is refused while an event is open" 'unavailable|in use' \
 	perf stat -o /dev/null -e offcore/hitm/ rmmod pmu_extra
@@ -30,5 +32,6 @@ if kernel_is 6.1; then
 else
 	unload
 fi
-check "and runs on unharmed" wait $!
+wait $!
+equal "and runs on unharmed" 0 $?
 [ ! -d /sys/module/pmu_extra ] || check "until it exits" unload
