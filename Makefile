@@ -5,11 +5,12 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 # The user's text reaches the scripts through the environment, untouched by make or a shell.
 override CMD := $(value CMD)
 export CMD MACHINE KERNEL PERF BOOT ONLY TCG
+export MODE SEED OPERATIONS LOADS
 # The module's own spelling works too.
 TAKEOVER ?= $(takeover)
 export TAKEOVER DESTDIR TOLERANCE_PERCENT
 
-.PHONY: modules demo test bench lint shell clean help
+.PHONY: modules demo test bench stress mutate lint shell clean help
 .PHONY: load unload install uninstall deb selftest selftest-programs series check-series
 
 modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
@@ -53,6 +54,12 @@ test: ## Run all checks and tests, or those that match ONLY=; also KERNEL= TCG=
 
 bench: ## Compare our overhead with the kernel's drivers' in the simulator: KERNEL= ONLY=
 	@scripts/bench.sh "$${KERNEL:-7.3}" "$$ONLY"
+
+stress: ## Random use, many loads and failing loads: MACHINE= MODE= KERNEL= TCG= SEED=
+	@scripts/stress.sh
+
+mutate: ## Check that the tests catch deliberate faults, or those that match ONLY=
+	@set -f; scripts/mutate.sh $$ONLY
 
 lint: ## Run the linters and type checkers alone
 	@scripts/test.sh host/lint

@@ -110,6 +110,10 @@ need_layer perf "$perf"
 need_qemu
 need_module "$kernel"
 need_programs
+if [[ $kernel == debug ]]; then
+	need_fail_calls
+	files+=("$out/fail_calls/fail_calls.ko")
+fi
 [[ ! -v prepare ]] || exit 0
 work=$(mktemp -d "$out/guest.XXXXXX")
 trap 'rm -rf "$work"' EXIT

@@ -47,3 +47,16 @@ need_debug_kernel()
 	step "$(kernel_dir debug)/.done-$(grep -h '^CONFIG_' "${debug_fragments[@]}" | digest)" \
 		"debug kernel" build_debug_kernel
 }
+
+# Build build/fail_calls/fail_calls.ko, for the debug kernel.
+need_fail_calls()
+{
+	local dir=$out/fail_calls
+
+	mkdir -p "$dir"
+	(
+		flock 9
+		cp -u "$top"/tests/kernel/{Kbuild,fail_calls.c} "$dir"
+		kbuild debug "$dir" modules >&2 || die "tests/kernel/fail_calls.c does not build"
+	) 9>"$dir/.lock"
+}

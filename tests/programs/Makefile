@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Every C file here is one static program, linked with all of lib/.
+# Every C file here is one static program, linked with all of lib/. stress has more in stress/.
 
 O ?= ../../build
 CFLAGS := -O2 -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread -MMD
@@ -18,6 +18,8 @@ all: $(programs)
 # Those that need only the C library.
 plain: $(foreach program,$(programs),$(if $(LDLIBS_$(notdir $(program))),,$(program)))
 
+$(O)/bin/stress: $(patsubst %.c,$(O)/obj/%.o,$(wildcard stress/*.c))
+
 $(O)/bin/%: $(O)/obj/%.o $(library)
 	mkdir -p $(@D)
 	$(CC) -static -pthread -o $@ $^ $(LDLIBS_$*)
@@ -26,6 +28,6 @@ $(O)/obj/%.o: %.c
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) -c -o $@ $<
 
--include $(wildcard $(O)/obj/*.d $(O)/obj/lib/*.d)
+-include $(wildcard $(O)/obj/*.d $(O)/obj/*/*.d)
 .SECONDARY:
 .DELETE_ON_ERROR:

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# Settings that could take a machine down, or fill its log.
+# guest: machine=westmere,snb-ep tcg=icount
+# guest: machine=zen4 boot=initcall_blacklist=amd_ibs_init tcg=icount
+
+. "$tests/stress/lib.sh"
+
+if [ "$MACHINE" = zen4 ]; then
+	load
+	simctl set ibs_free_running 1
+	stress_hostile storm "ibs_op/period=$(cat "$pmus/ibs_op/caps/min_period")/"
+	stress_hostile storm "ibs_fetch/period=$(cat "$pmus/ibs_fetch/caps/min_period")/"
+	simctl set ibs_free_running 0
+else
+	load_as takeover
+	stress_hostile storm offcore/event=0x3c,period=1/
+	mark_log
+	stress_hostile watchdog "$(any_event)"
+	logged "and the log has the cure" 'nmi_watchdog=0'
+	echo 0 >/proc/sys/kernel/nmi_watchdog
+fi
+
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+mark_log
+stress_hostile flood "$(any_event)u"
+between "and take few lines of the log" 1 11 "$(new_log | grep -cE 'pmu_extra|pmux_')"
+refused "while root's are still explained" EINVAL reserved "$(any_event | sed 's|/$|,config2=0x80/|')"

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the stress tests share.
+
+# Print the modes that this boot allows.
+modes()
+{
+	if grep -qE 'init_hw_perf_events|amd_ibs_init' /proc/cmdline; then
+		echo stand-in
+	elif [ "$MACHINE" = zen4 ]; then
+		echo front
+	else
+		echo front takeover
+	fi
+}
+
+# prepare MODE: make way for the module.
+prepare()
+{
+	[ "$1" = front ] || [ ! -d /sys/module/intel_uncore ] || rmmod intel_uncore
+	[ "$1" != takeover ] || echo 0 >/proc/sys/kernel/nmi_watchdog
+}
+
+# load_as MODE [PARAMETER]...
+load_as()
+{
+	prepare "$1"
+	[ "$1" != takeover ] || set -- "$@" takeover=1
+	shift
+	load "$@"
+}
+
+# On the debug kernel. kmemleak reports an object once two scans have found it unchanged.
+check_for_leaks()
+{
+	local kmemleak=/sys/kernel/debug/kmemleak
+
+	[ -e $kmemleak ] || return 0
+	sleep 6
+	echo scan >$kmemleak
+	echo scan >$kmemleak
+	equal "no memory has leaked" "" "$(head -n 60 $kmemleak)"
+	echo clear >$kmemleak
+}
+
+# random_use MODE SEED OPERATIONS
+random_use()
+{
+	local sysctl=/proc/sys/kernel rate percent
+
+	rate=$(cat $sysctl/perf_event_max_sample_rate)
+	percent=$(cat $sysctl/perf_cpu_time_max_percent)
+	# The kernel's drivers stop counting while they are throttled; ours must not.
+	echo 1000000 >$sysctl/perf_event_max_sample_rate
+	echo 0 >$sysctl/perf_cpu_time_max_percent
+	echo 2 >$sysctl/perf_event_paranoid
+	if [ -d /sys/kernel/debug/failslab ]; then
+		echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
+		echo 0 >/sys/kernel/debug/failslab/verbose
+	fi
+	# Start the uncore's counters just short of a carry out of their low half.
+	[ "$MACHINE" = zen4 ] || simctl set uncore.preload 32
+
+	load_as "$1" max_sample_rate=1000
+	stress "$MACHINE" "$@" || fail "$1, seed $2: runs to its end" "status $?"
+	unload
+
+	[ "$MACHINE" = zen4 ] || simctl set uncore.preload 0
+	echo "$percent" >$sysctl/perf_cpu_time_max_percent
+	echo "$rate" >$sysctl/perf_event_max_sample_rate
+}
+
+# Print an event of ours that a CPU can count in any mode.
+any_event()
+{
+	if [ "$MACHINE" = zen4 ]; then
+		echo ibs/op_cycles,period=65536/
+	else
+		echo offcore/demand_data_rd,any_response/
+	fi
+}
+
+# many_loads MODE COUNT
+many_loads()
+{
+	prepare "$1"
+	stress_loads cycle "$MODULE" "$1" "$(any_event)" "$2" ||
+		fail "$1: the loads run to their end" "status $?"
+}
+
+# failing_loads MODE CALLS: on the debug kernel, so many calls from each place in the module.
+failing_loads()
+{
+	prepare "$1"
+	insmod /root/fail_calls.ko "per_site=$2" || exit
+	stress_loads fail "$MODULE" "$1" || fail "$1: the loads run to their end" "status $?"
+	rmmod fail_calls
+}
