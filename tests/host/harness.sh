@@ -48,3 +48,8 @@ check_fails "so does one that is killed" "failed at 'a trial'" try_step 'kill $$
 check "the next run takes it up again" try_step "touch $scratch/ran"
 check "and runs it" rm "$scratch/ran"
 check "and the one after that does not" try_step false
+
+check_fails "make names missing headers" 'No kernel headers in /none' make KDIR=/none
+equal "make help lists every target" \
+	"$(sed -n 's/^\.PHONY: //p' Makefile | xargs -n 1 | grep -vx selftest-programs | sort | xargs)" \
+	"$(make -s help | awk '{ print $1 }' | sort | xargs)"

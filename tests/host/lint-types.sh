@@ -1,20 +1,30 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The module builds without a warning under W=1 on every kernel, and under sparse.
+# Both ways to build give pmu_extra.ko at the top of a plain copy, on every kernel,
+# with no warning from W=1 or sparse.
 # shellcheck source=tests/host/lib.bash
 . "$(dirname "$0")/lib.bash"
 
-# Debian's headers come without the vmlinux that BTF needs, and say so.
-build()
+# builds MAKE_ARGUMENT...
+builds()
 {
-	kbuild "$1" "$scratch/$1" W=1 KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
+	rm -f "$copy/pmu_extra.ko"
+	# Debian's headers come without the vmlinux that BTF needs, and would say so.
+	in_tree "$(release_of "$kernel")" --chdir "$copy" make -s -j"$(nproc)" W=1 KCFLAGS=-Werror \
+		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" && [[ -s $copy/pmu_extra.ko ]]
 }
 
 for kernel in "${kernels[@]}"; do
 	need_kernel "$kernel"
-	copy_module "$scratch/$kernel"
+	copy=$scratch/$kernel
+	headers=$(kernel_dir "$kernel")/headers
+	# Debian's sparse cannot parse the headers of 7.3.
+	sparse=()
+	[[ $kernel != 6.12 ]] || sparse=(C=1 CF=-Wsparse-error)
+
+	copy_module "$copy"
+	cp Makefile "$copy"
+	silent "make -C <$kernel> M=. modules ${sparse[*]}" \
+		builds -C "$headers" M="$copy" "${sparse[@]}" modules
+	silent "make KDIR=<$kernel>" builds KDIR="$headers"
 done
-silent "W=1 on 6.1" build 6.1
-# Debian's sparse cannot parse the headers of 7.3.
-silent "W=1 and sparse on 6.12" build 6.12 C=1 CF=-Wsparse-error
-silent "W=1 on 7.3" build 7.3
