@@ -15,9 +15,11 @@ coccinelle()
 
 	for rule in $1; do
 		grep -q '^virtual report' "$rule" || continue
+		# Two rules are scripted in OCaml, and would need its compiler.
+		! grep -qE '(script|initialize) *: *ocaml' "$rule" || continue
 		in_tree trixie spatch -D report --very-quiet --no-includes --include-headers \
 			--no-show-diff --cocci-file "$rule" "${@:2}" 2>&1 |
-			grep -vE '^(No rules apply|Skipping|warning: Can.t find macro)' || true
+			grep -vE '^(No rules apply|Skipping|warning: (Can.t find macro|line .* metavariable))' || true
 	done
 }
 

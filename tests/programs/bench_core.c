@@ -107,8 +107,11 @@ static void sample(int how)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	ring = ring_map(open_attr(attr, -1, -1), RING_PAGES);
 	for (int n = 1; how == AMONG_SEVEN && n < 7; n++) {
-		attr = nth_event(n < 4 ? n : 2, "", "");
-		attr.config = n < 4 ? attr.config : (const __u64[]){ 0xc0, 0x3c, 0x300 }[n - 4];
+		static const int fixed[] = { 0xc0, 0x3c, 0x300 };
+
+		attr = nth_event(n, "", "");
+		if (n >= 4)
+			attr.config = fixed[n - 4];
 		open_attr(attr, -1, -1);
 	}
 	lines_read = 0;
@@ -138,7 +141,8 @@ static void sample_by_frequency(int unused)
 	count_samples(ring);
 	cost = measure(miss_for_a_while, 1);
 	samples = count_samples(ring) / MEASURE_TRIES;
-	report(cost_above(cost, baseline, samples), !bench_simulated || (samples > 70 && samples < 90));
+	report(cost_above(cost, baseline, samples),
+	       !bench_simulated || (samples > 70 && samples < 90));
 }
 
 static void switch_task(int events)

@@ -190,7 +190,8 @@ static void open_and_close(int events)
 	char spec[100];
 
 	for (to_open_count = 0; to_open_count < events; to_open_count++) {
-		snprintf(spec, sizeof(spec), "uncore_imc_%d/cas_count_read/", to_open_count % CHANNELS);
+		snprintf(spec, sizeof(spec), "uncore_imc_%d/cas_count_read/",
+			 to_open_count % CHANNELS);
 		to_open[to_open_count] = event_attr(spec);
 	}
 	cost = measure(open_and_close_all, 1);

@@ -41,7 +41,8 @@ static void check_alias(const char *name)
 	};
 	/* A client has no other socket. */
 	bool remote = read_line(FORMAT "/../events/dram_remote");
-	unsigned int sent = remote ? 0x3f : 1 << SIM_L3_HIT | 1 << SIM_LOCAL_HITM | 1 << SIM_LOCAL_DRAM;
+	unsigned int sent = remote ? 0x3f :
+			    1 << SIM_L3_HIT | 1 << SIM_LOCAL_HITM | 1 << SIM_LOCAL_DRAM;
 	char spec[100];
 	int fd;
 
@@ -137,7 +138,8 @@ static void check_libpfm(void)
 				printf("# refused: %s:%s, %#lx\n", first, second, mask);
 		}
 	}
-	check(good && !wrong, "libpfm4's masks are accepted: %d, and %d that can only count zero are not",
+	check(good && !wrong,
+	      "libpfm4's masks are accepted: %d, and %d that can only count zero are not",
 	      good, halves);
 }
 

@@ -198,7 +198,7 @@ static void shortest_period(void)
 
 	/* 10 ms, left alone. */
 	spin(5000000);
-	check_between(10, 20, now_ms() - start, "the shortest period on cycles leaves half the CPU");
+	check_between(10, 20, now_ms() - start, "the shortest period leaves half the CPU");
 	check(drain(&sampler) > 400, "and samples again after throttling");
 }
 

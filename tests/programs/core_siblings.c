@@ -60,7 +60,8 @@ static void contend(int masks_each, bool grouped, int least, const char *name)
 	uint64_t rounds;
 
 	for (int i = 0; i < count; i++)
-		fds[i] = open_on(i / masks_each, i, "", grouped && i % masks_each ? fds[i - 1] : -1);
+		fds[i] = open_on(i / masks_each, i, "",
+				 grouped && i % masks_each ? fds[i - 1] : -1);
 	rounds = work_both(1500);
 	for (int i = 0; i < count; i++)
 		check_share(fds[i], lines_of(i), rounds, least, name);
@@ -147,7 +148,7 @@ static void leaks(void)
 		fds[i] = event_open(UOPS, -1, SIBLING, i ? fds[0] : -1);
 	loads = event_open(LOADS, -1, 0, -1);
 	rounds = work_both(1500);
-	check_share(loads, lines_of(0), rounds, 45, "it takes turns with a sibling that wants all four");
+	check_share(loads, lines_of(0), rounds, 45, "it takes turns if the sibling wants all four");
 	for (int i = 0; i < 4; i++)
 		check_share(fds[i], 1031, rounds, 45, "whose counts stay right");
 }
@@ -164,9 +165,10 @@ static void hotplug(void)
 {
 	for (int order = 0; order < 4; order++) {
 		int first_out = OTHER_CORE + (order & 1), first_in = OTHER_CORE + (order >> 1);
-		int fds[] = { open_on(first_out, 0, "", -1), open_on(first_out ^ 1, 0, "", -1), 0, 0 };
-		uint64_t rounds = 0;
+		int fds[4];
 
+		fds[0] = open_on(first_out, 0, "", -1);
+		fds[1] = open_on(first_out ^ 1, 0, "", -1);
 		traffic_on(first_out);
 		set_cpu_online(first_out, false);
 		traffic_on(first_out ^ 1);
@@ -178,7 +180,7 @@ static void hotplug(void)
 		fds[2] = open_on(first_in, 1, "", -1);
 		set_cpu_online(first_in ^ 1, true);
 		fds[3] = open_on(first_in ^ 1, 2, "", -1);
-		for (; rounds < 20; rounds++) {
+		for (int round = 0; round < 20; round++) {
 			traffic_on(OTHER_CORE);
 			traffic_on(OTHER_CORE + 1);
 			usleep(5000);

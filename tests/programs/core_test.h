@@ -65,7 +65,9 @@ static __always_inline void traffic(int request, uint64_t lines)
 /* Primes, so that a count made of another kind's traffic stands out. */
 static inline uint64_t lines_of(int request)
 {
-	return (const int[MASKS]){ 1009, 1013, 1019, 1021 }[request];
+	static const int primes[MASKS] = { 1009, 1013, 1019, 1021 };
+
+	return primes[request];
 }
 
 static inline void traffic_of_every_kind(void)
@@ -103,7 +105,9 @@ static inline uint64_t percent_running(struct reading reading)
 /* What perf would print, as a percentage of the truth. */
 static inline uint64_t percent_scaled(struct reading reading, uint64_t truth)
 {
-	return reading.running ? 100.5 * reading.count * reading.enabled / reading.running / truth : 0;
+	if (!reading.running)
+		return 0;
+	return 100.5 * reading.count * reading.enabled / reading.running / truth;
 }
 
 #endif /* TESTS_CORE_TEST_H */

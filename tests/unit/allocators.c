@@ -81,7 +81,8 @@ static void random_counters(void)
 			continue;
 		}
 		*event = (struct perf_event){ .present = true, .counter = -1 };
-		event->allowed = below(BIT(COUNTERS)) & below(BIT(COUNTERS));
+		event->allowed = below(BIT(COUNTERS));
+		event->allowed &= below(BIT(COUNTERS));
 		crowded = !(event->allowed & ~counters.used);
 		event->counter = pmux_counters_claim(&counters, event, event->allowed,
 						     below(BIT(COUNTERS)), moved);
@@ -92,7 +93,8 @@ static void random_counters(void)
 		check_seating(&counters);
 	}
 	check(!faults && refused > 1000 && made_room > 1000,
-	      "counters agree with brute force: %d refused, %d seated by moves", refused, made_room);
+	      "counters agree with brute force: %d refused, %d seated by moves",
+	      refused, made_room);
 }
 
 /* Try every register for every need, from need @first of them all; 0 marks a free one. */
@@ -165,7 +167,8 @@ static void random_registers(void)
 		refused += !claimed;
 		check_holdings(&regs);
 	}
-	check(!faults && refused > 1000, "shared registers agree with brute force: %d refused", refused);
+	check(!faults && refused > 1000, "shared registers agree with brute force: %d refused",
+	      refused);
 }
 
 /* An offcore event that also samples branches would need a mask and LBR_SELECT. */

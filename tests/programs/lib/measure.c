@@ -109,12 +109,13 @@ static int to_partner[2], from_partner[2];
 
 void start_partner(void (*set_up)(void), void (*each_turn)(void))
 {
+	struct sched_param lowest = { .sched_priority = 1 };
 	char token;
 
 	if (pipe(to_partner) || pipe(from_partner))
 		err(1, "cannot make a pipe");
 	/* No preemption on wake-up, so that each turn is exactly two switches. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "cannot get real-time priority");
 	if (fork())
 		return;
