@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The uncore as a part of the model: its boxes, their reset, and the calls and settings. */
 #include "qemu/osdep.h"
+#include "qemu/seqlock.h"
+#include "system/cpu-timers.h"
+#include "system/cpu-timers-internal.h"
 #include "qemu/cutils.h"
 #include "qemu/error-report.h"
 #include "uncore.h"
@@ -263,6 +266,16 @@ static bool get(const char *name, int cpu, uint64_t *value)
 	return setting;
 }
 
+/* Time passes, and the boxes count, while no CPU runs: a long SMI. */
+static void stall(uint64_t nanoseconds)
+{
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias,
+			timers_state.qemu_icount_bias + nanoseconds);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qemu_clock_notify(QEMU_CLOCK_VIRTUAL);
+}
+
 static bool set(const char *name, int cpu, uint64_t value)
 {
 	const struct setting *setting;
@@ -283,6 +296,8 @@ static bool set(const char *name, int cpu, uint64_t value)
 			uncore.socket[i].channels = value;
 	} else if (!strcmp(name, "steady_left") && !value) {
 		each_box(end_steady_events);
+	} else if (!strcmp(name, "stall") && icount_enabled()) {
+		stall(value);
 	} else if (!strcmp(name, "reset")) {
 		reset();
 	} else {
