@@ -72,7 +72,7 @@ struct uncore_tap {
 
 	u32 reg;
 	/* In place of a register, when we front the kernel's driver. */
-	struct perf_event *child;
+	struct perf_event *const *child;
 	u64 last;
 	/* Until this TSC value, the counter cannot be 2^32 beyond @last. */
 	u64 near_until;
@@ -268,6 +268,7 @@ int pmux_uncore_write_filters(struct uncore_event *ue);
 /* front.c */
 extern const struct uncore_access pmux_uncore_children;
 unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type);
+int pmux_uncore_watch_devices(struct device *dev);
 int pmux_uncore_find_children(struct perf_event *event, struct uncore_request *request);
 int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_request *request);
 void pmux_uncore_close_children(struct uncore_event *ue);

@@ -79,7 +79,7 @@ void pmux_uncore_lose(struct uncore_event *ue, const char *why)
 
 static noinline void tap_failed(struct uncore_event *ue, struct uncore_tap *tap, int err)
 {
-	const char *why = "a counter is out of our hands";
+	const char *why = "a counter can no longer be read";
 
 	if (err == -ENODEV) {
 		why = tap->box->alive ? "a box has stopped answering" : NULL;
@@ -186,7 +186,7 @@ static void start_poll(struct uncore_bank *bank)
 	hrtimer_start(&bank->poll, bank->unit->poll_ns, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-static enum hrtimer_restart poll(struct hrtimer *timer)
+static enum hrtimer_restart poll_counters(struct hrtimer *timer)
 {
 	struct uncore_bank *bank = container_of(timer, struct uncore_bank, poll);
 	struct uncore_event *ue;
@@ -229,6 +229,6 @@ void pmux_uncore_init_counting(struct uncore_bank *bank)
 	bank->unit->poll_ns = wrap_time(type->width, type->max_clock * type->max_step,
 					NSEC_PER_SEC) / 2;
 	bank->poll_cpu = -1;
-	hrtimer_setup(&bank->poll, poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup(&bank->poll, poll_counters, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	init_irq_work(&bank->report, report_trouble);
 }

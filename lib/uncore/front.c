@@ -9,6 +9,7 @@
  */
 #include <linux/kref.h>
 #include <linux/module.h>
+#include <linux/pci.h>
 #include <linux/slab.h>
 
 #include "pmux.h"
@@ -22,6 +23,7 @@ struct uncore_source {
 	u64 config;
 	/* The client's memory controller PMU does not hold its own module. */
 	struct module *driver;
+	/* One that loses its device becomes NULL, under the bank's lock and sources_lock. */
 	struct perf_event *children[UNCORE_MAX_BOXES];
 };
 
@@ -52,11 +54,14 @@ unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type)
 /* A child is read on its own CPU, with IRQs off, so its driver cannot be busy with it. */
 static int count_child(const struct uncore_tap *tap, bool stopped, u64 *value)
 {
-	struct perf_event *child = tap->child;
-	int cpu = READ_ONCE(child->cpu);
+	struct perf_event *child = *tap->child;
 	u64 before, raw;
+	int cpu;
 
+	if (!child)
+		return -EIO;
 	/* When a CPU leaves, our events move before the children do. */
+	cpu = READ_ONCE(child->cpu);
 	if (cpu != smp_processor_id())
 		return cpumask_test_cpu(cpu, &pmux_uncore.cpus) ? -EIO : -EAGAIN;
 	if (READ_ONCE(child->state) < PERF_EVENT_STATE_INACTIVE)
@@ -109,10 +114,11 @@ static bool is_counting(const struct uncore_source *source)
 {
 	int i;
 
+	guard(raw_spinlock_irqsave)(&source->bank->lock);
 	for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES) {
 		const struct perf_event *child = source->children[i];
 
-		if (READ_ONCE(child->state) < PERF_EVENT_STATE_INACTIVE ||
+		if (!child || READ_ONCE(child->state) < PERF_EVENT_STATE_INACTIVE ||
 		    !(READ_ONCE(child->attach_state) & PERF_ATTACH_CONTEXT))
 			return false;
 	}
@@ -246,7 +252,7 @@ static int get_sources(struct uncore_event *ue, const struct uncore_request *req
 	}
 
 	/* In case members follow, reads bring writes along if there is room, and writes reads. */
-	if (i == 1 && (config == platform->dram_read || config == platform->dram_write)) {
+	if (i == 1 && ue->event->attr.config2 && config != UNCORE_CLOCKTICKS) {
 		config ^= platform->dram_read ^ platform->dram_write;
 		source = get_source(request, config, ue->event->cpu);
 		ue->sources[1] = IS_ERR(source) ? NULL : source;
@@ -268,7 +274,8 @@ int pmux_uncore_find_children(struct perf_event *event, struct uncore_request *r
 
 int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_request *request)
 {
-	int channels = ue->nr_taps / request->nr_signals, cpu, err, i;
+	int channels = ue->nr_taps / request->nr_signals, err, i;
+	const struct perf_event *child;
 
 	if (ue->event->group_leader == ue->event)
 		err = get_sources(ue, request);
@@ -278,13 +285,13 @@ int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_reque
 		return err;
 
 	for (i = 0; i < ue->nr_taps; i++)
-		ue->taps[i].child = ue->sources[i / channels]->children[ue->taps[i].channel];
+		ue->taps[i].child = &ue->sources[i / channels]->children[ue->taps[i].channel];
 
 	/* Our events go where the driver has put the children, unless that CPU is leaving. */
 	guard(raw_spinlock_irqsave)(&ue->bank->lock);
-	cpu = READ_ONCE(ue->taps[0].child->cpu);
-	if (cpumask_test_cpu(cpu, &pmux_uncore.cpus))
-		WRITE_ONCE(ue->bank->cpu, cpu);
+	child = *ue->taps[0].child;
+	if (child && cpumask_test_cpu(READ_ONCE(child->cpu), &pmux_uncore.cpus))
+		WRITE_ONCE(ue->bank->cpu, READ_ONCE(child->cpu));
 	return 0;
 }
 
@@ -305,7 +312,46 @@ void pmux_uncore_visit_children(void (*action)(struct perf_event *child))
 
 	guard(mutex)(&sources_lock);
 	list_for_each_entry(source, &sources, node) {
-		for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES)
-			action(source->children[i]);
+		for (i = 0; i < UNCORE_MAX_BOXES; i++) {
+			if (source->children[i])
+				action(source->children[i]);
+		}
 	}
+}
+
+/* The driver frees a box with its device, though events still point to it. Close ours first. */
+static int device_leaves(struct notifier_block *block, unsigned long action, void *dev)
+{
+	struct uncore_source *source;
+	struct perf_event *child;
+	int i;
+
+	if (action != BUS_NOTIFY_UNBIND_DRIVER)
+		return NOTIFY_DONE;
+
+	guard(mutex)(&sources_lock);
+	list_for_each_entry(source, &sources, node) {
+		for (i = 0; i < UNCORE_MAX_BOXES; i++) {
+			child = source->children[i];
+			if (!child || child->pmu_private != dev_get_drvdata(dev))
+				continue;
+			scoped_guard(raw_spinlock_irqsave, &source->bank->lock)
+				source->children[i] = NULL;
+			perf_event_release_kernel(child);
+		}
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block device_watch = { .notifier_call = device_leaves };
+
+static void stop_watching(void *block)
+{
+	bus_unregister_notifier(&pci_bus_type, block);
+}
+
+int pmux_uncore_watch_devices(struct device *dev)
+{
+	return bus_register_notifier(&pci_bus_type, &device_watch) ?:
+	       devm_add_action_or_reset(dev, stop_watching, &device_watch);
 }

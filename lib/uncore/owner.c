@@ -149,7 +149,8 @@ static int front(struct device *dev, const struct uncore_platform *platform)
 	children->max_step = platform->memory->max_step;
 
 	pmux_uncore.fronting = true;
-	err = pmux_uncore_create_units(dev, children, NULL) ?: pmux_uncore_follow_cpus(dev);
+	err = pmux_uncore_create_units(dev, children, NULL) ?: pmux_uncore_follow_cpus(dev) ?:
+	      pmux_uncore_watch_devices(dev);
 	if (err)
 		return err;
 	pmux_uncore.memory->seen = channels;
