@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The register accesses of the uncore driver's hot paths, on Sandy Bridge-EP. */
+#include <stdlib.h>
+
 #include "lib/uncore.h"
 
 /* Since the last call. The core PMU's MSRs are in use too, so only these can be told apart. */
@@ -79,14 +81,21 @@ static void rotation(void)
 	check_equal(10 * 8, pci_accesses(), "a rotation takes eight accesses");
 }
 
+static bool timer_runs(void)
+{
+	return !system("grep -qw poll_counters /proc/timer_list");
+}
+
 static void idle(void)
 {
-	close(socket_event(0, "uncore_r3qpi_0/event=1/"));
+	int fd = socket_event(0, "uncore_r3qpi_0/event=1/");
+
+	check(timer_runs(), "an event starts a timer");
+	close(fd);
 	pci_accesses();
 	sleep(150);
 	check_equal(0, pci_accesses(), "with no events, no register is touched");
-	check(read_line("/proc/timer_list"), "timers are listed");
-	shell("! grep -q pmu_extra /proc/timer_list");
+	check(!timer_runs(), "and no timer runs");
 }
 
 static const struct test_case cases[] = {

@@ -16,6 +16,12 @@ void announce_signal(struct sim_uncore_event signal)
 		errx(1, "there is no box '%s'", signal.box);
 }
 
+void announce_in(const char *type, struct sim_uncore_event signal)
+{
+	snprintf(signal.box, sizeof(signal.box), "%s", type);
+	announce_signal(signal);
+}
+
 void dram_traffic(int cpu, uint64_t reads, uint64_t writes)
 {
 	pin_to_cpu(cpu);

@@ -11,9 +11,12 @@
 #include "event.h"
 #include "sim.h"
 
-/* Announce a signal on every socket; the arguments set fields of struct sim_uncore_event. */
-#define announce(...)	announce_signal((struct sim_uncore_event){ __VA_ARGS__ })
+/* Announce a signal in every box of a type; the other arguments set fields of the structure. */
+#define announce(type, ...)	announce_in(type, (struct sim_uncore_event){ __VA_ARGS__ })
 
+void announce_in(const char *type, struct sim_uncore_event signal);
+
+/* The same, for a signal that names its type. */
 void announce_signal(struct sim_uncore_event signal);
 
 /* Lines that are read from, and written to, the DRAM of @cpu's socket. Pins the caller there. */

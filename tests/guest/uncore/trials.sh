@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# Wraps, hotplug, suspend and lost devices give the right count, or none.
+# guest: machine=nehalem,snb,snb-ep tcg=icount
+
+. /tests/uncore/lib.sh
+
+# Each of these leaves a box dead until the next load.
+fatal()
+{
+	uncore_trials "$1"
+	unload
+	simctl set uncore.reset 1
+	load
+}
+
+drive
+uncore_trials wraps suspend
+case $MACHINE in
+nehalem)
+	fatal msrs_fault
+	fatal msrs_zero
+	;;
+snb)
+	uncore_trials long_runs late_timer readers
+	fatal bar_off
+	;;
+snb-ep)
+	uncore_trials long_runs carry hotplug seamless_move toggling departure pci_removal
+	fatal all_ones
+	uncore_costs bandwidth local_read rotation idle
+	;;
+esac
+
+[ "$MACHINE" != nehalem ] || return 0
+unload
+modprobe intel_uncore
+load
+logged "now the same behind the kernel's driver" "uncore: fronting"
+if [ "$MACHINE" = snb-ep ]; then
+	uncore_trials carry hotplug
+	fatal all_ones
+fi
+uncore_trials suspend
+[ "$MACHINE" != snb-ep ] || uncore_trials pci_removal
+unload
+# The kernel's driver does not recover from a suspend.
+rmmod intel_uncore
+echo 1 >/sys/bus/pci/rescan

@@ -1,0 +1,413 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What could falsify an uncore count: wraps, torn reads, stalls, hotplug, suspend, lost devices. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "lib/uncore.h"
+
+#define SECOND	1000000000ULL
+
+/* A signal as fast as its box can be, for long enough to take the counter round. */
+struct flood {
+	const char *needs, *spec;
+	struct sim_uncore_event signal;
+	int boxes;
+	unsigned int seconds;
+};
+
+static const struct flood floods[] = {
+	{ "uncore_arb", "uncore/dram_read/", { "imc", .event = 1, .rate = 533000000 }, 1, 30 },
+	{ "uncore_arb", "uncore_arb/event=0x80,umask=1/",
+	  { "arb", .event = 0x80, .umask = 1, .per_cycle = 32, .rate = 3900000000 }, 1, 150 },
+	{ "uncore_ha", "uncore/dram_read/",
+	  { "imc", .event = 4, .umask = 1, .rate = 200000000 }, 4, 50 },
+	{ "uncore_ha", "uncore_r3qpi_0/event=0x13,umask=1/",
+	  { "r3qpi", .event = 0x13, .umask = 1, .per_cycle = 32, .rate = 3900000000 }, 1, 150 },
+	{ "uncore_ha", "uncore_cbox_1/event=0x36,umask=8/",
+	  { "cbox", .event = 0x36, .umask = 8, .per_cycle = 20, .rate = 3900000000 }, 1, 230 },
+};
+
+/* Nothing but the driver's timer reads the counters meanwhile. */
+static void long_runs(void)
+{
+	unsigned int longest = 0;
+	int fds[ARRAY_SIZE(floods)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(floods); i++) {
+		struct sim_uncore_event signal = floods[i].signal;
+
+		if (!has_pmu(floods[i].needs))
+			continue;
+		fds[i] = event_open(floods[i].spec, -1, 0, -1);
+		signal.cycles = signal.rate * floods[i].seconds;
+		announce_signal(signal);
+		longest = floods[i].seconds > longest ? floods[i].seconds : longest;
+	}
+	sleep(longest + 1);
+	for (const struct flood *each = floods; each < floods + ARRAY_SIZE(floods); each++) {
+		if (has_pmu(each->needs))
+			check_equal(each->signal.rate * each->seconds * each->boxes *
+				    (each->signal.per_cycle ?: 1), event_count(fds[each - floods]),
+				    "%s, flat out for %u s", each->spec, each->seconds);
+	}
+}
+
+/* Every counter starts just short of 2^@bits, or of its own range. */
+static void wrap_at(int bits)
+{
+	bool has_ubox = has_pmu("uncore_ubox"), has_arb = has_pmu("uncore_arb");
+	uint64_t cycles = 5000;
+	int dram, clock;
+
+	model_set("uncore.clock", 0);
+	model_set("uncore.preload", bits);
+	dram = socket_event(0, "uncore/dram_read/");
+	clock = socket_event(0, "uncore%s/event=0xff/", has_ubox ? "_ubox" : has_arb ? "_arb" : "");
+	dram_traffic(0, 24000, 0);
+	sim_call(SIM_UNCORE_CLOCK, &cycles);
+	check_equal(24000, event_count(dram), "reads, across 2^%d", bits);
+	check_equal(cycles, event_count(clock), "the fixed counter, across 2^%d", bits);
+	close(dram);
+	close(clock);
+	model_set("uncore.preload", 0);
+	model_set("uncore.clock", 1);
+}
+
+static void wraps(void)
+{
+	wrap_at(32);
+	wrap_at(44);
+	wrap_at(48);
+	if (has_pmu("uncore_ubox")) {
+		model_set("uncore.ubox_fixed_width", 44);
+		wrap_at(44);
+		model_set("uncore.ubox_fixed_width", 48);
+	}
+}
+
+/* The low half carries after the first, second or third access of a read of both halves. */
+static void carry(void)
+{
+	for (int skip = 0; skip < 3; skip++) {
+		uint64_t carried, first;
+		int fd;
+
+		model_set("uncore.preload", 32);
+		fd = socket_event(0, "uncore/event=1,umask=1/");
+		usleep(300000);
+		carried = model_get("uncore.carried");
+		model_set("uncore.carry_skip", skip);
+		model_set("uncore.carry", 2000);
+		first = event_count(fd);
+		event_count(fd);
+		model_set("uncore.carry", 0);
+		check(model_get("uncore.carried") - carried == 8000 && first <= 8000 &&
+		      event_count(fd) == 8000, "a carry after access %d", skip + 1);
+		close(fd);
+	}
+	model_set("uncore.carry_skip", 0);
+	model_set("uncore.preload", 0);
+}
+
+/* The client's memory counters wrap in 8 s, and the timer reads them every 4. */
+static void late_timer(void)
+{
+	int fd = socket_event(0, "uncore/dram_read/");
+	struct reading before, after;
+
+	announce("imc", .event = 1, .cycles = 10 * 533000000ULL, .rate = 533000000);
+	usleep(3900000);
+	model_set("uncore.stall", 7 * SECOND / 2);
+	sleep(3);
+	before = event_read(fd);
+	check(before.count == 10 * 533000000ULL && before.running == before.enabled,
+	      "a timer that is 3.5 s late loses nothing");
+
+	announce("imc", .event = 1, .cycles = 9 * 533000000ULL, .rate = 533000000);
+	model_set("uncore.stall", 9 * SECOND);
+	usleep(1000);
+	after = event_read(fd);
+	check(after.count == before.count && after.running == before.running &&
+	      after.enabled > before.enabled + 9 * SECOND && logged("may have wrapped"),
+	      "one that is a whole wrap late gives no count, no running time, and a message");
+	dram_traffic(0, 123, 0);
+	check_equal(before.count + 123, event_count(fd), "and then counting goes on");
+}
+
+static int last_socket_cpu(void)
+{
+	return first_cpu_of(1) < 0 ? 0 : first_cpu_of(1);
+}
+
+static bool is_fronting(void)
+{
+	return !access("/sys/module/intel_uncore", F_OK);
+}
+
+static void hotplug(void)
+{
+	int cpu = first_cpu_of(1);
+	int on = socket_event(cpu, "uncore/dram_read/");
+	int off = socket_event(cpu, "uncore/dram_read,disabled/");
+	int leader = socket_event(cpu, "uncore/dram_read,disabled/");
+	int member = event_open("uncore/dram_write/", -1, cpu, leader);
+
+	dram_traffic(cpu + 3, 100, 100);
+	set_cpu_online(cpu, false);
+	dram_traffic(cpu + 3, 2000, 2000);
+	set_cpu_online(cpu + 1, false);
+	set_cpu_online(cpu, true);
+	dram_traffic(cpu + 3, 30000, 30000);
+	check_equal(32100, event_count(on), "an event survives its CPU, twice");
+	check(!event_read(off).enabled && !event_count(off) && !event_count(member),
+	      "a disabled event, and a disabled group, stay off");
+	enable(off);
+	enable(leader);
+	dram_traffic(cpu + 3, 5, 6);
+	check(event_count(off) == 5 && event_count(member) == 6, "until they are enabled");
+	set_cpu_online(cpu + 1, true);
+}
+
+/* @cpu is the first of its socket's four. */
+static void set_socket_online(int cpu, bool online)
+{
+	for (int each = cpu; each < cpu + 4; each++)
+		set_cpu_online(each, online);
+}
+
+static void seamless_move(void)
+{
+	int cpu = first_cpu_of(1);
+	int sum = socket_event(cpu, "uncore/dram_read/");
+	int slice = socket_event(cpu, "uncore_cbox_0/event=0x36,umask=8/");
+
+	announce("imc", .event = 4, .umask = 1, .cycles = 400000000, .rate = 200000000);
+	announce("cbox", .event = 0x36, .umask = 8, .per_cycle = 20, .cycles = 230 * 3900000000,
+		 .rate = 3900000000);
+	set_cpu_online(cpu, false);
+	sleep(231);
+	check_equal(1600000000, event_count(sum), "what happens during a move is counted");
+	check_equal(20 * 230 * 3900000000, event_count(slice), "and the timer follows the events");
+	set_cpu_online(cpu, true);
+}
+
+/* Whatever the last ioctl said must hold, whenever it came. */
+static void toggling(void)
+{
+	int cpu = first_cpu_of(1), fd = socket_event(cpu, "uncore_ha/event=1,umask=3/");
+	int wrong = 0, rounds = 0;
+	pid_t child = fork();
+
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		for (int i = 0; i < 6; i++) {
+			set_cpu_online(cpu + i % 2, false);
+			set_cpu_online(cpu + i % 2, true);
+		}
+		_exit(0);
+	}
+	for (pin_to_cpu(0); !waitpid(child, NULL, WNOHANG); rounds++) {
+		uint64_t before;
+
+		(rounds % 2 ? enable : disable)(fd);
+		before = event_count(fd);
+		announce("ha", .event = 1, .umask = 3, .cycles = 1);
+		usleep(200 + rounds % 7 * 300);
+		wrong += event_count(fd) - before != rounds % 2U;
+	}
+	check(rounds > 10 && !wrong, "enabling and disabling while the event moves");
+}
+
+static void departure(void)
+{
+	int cpu = first_cpu_of(1);
+	int sum = socket_event(cpu, "uncore/dram_read/");
+	int slice = socket_event(cpu, "uncore_cbox_0/event=0x37,umask=2/");
+
+	dram_traffic(cpu, 4000, 0);
+	announce("cbox", .event = 0x37, .umask = 2, .cycles = 50);
+	pin_to_cpu(0);
+	set_socket_online(cpu, false);
+	shell("[ $(cat $pmus/uncore/cpumask) = 0 ]");
+	check_equal(ENODEV, -event_try("uncore/dram_read/", -1, cpu, -1),
+		    "a socket that has left takes no event");
+	set_socket_online(cpu, true);
+	dram_traffic(cpu, 300, 0);
+	check(event_count(sum) == 4000 && event_count(slice) == 50,
+	      "its events have stopped, with their counts intact");
+
+	sum = socket_event(cpu, "uncore/dram_read/");
+	slice = socket_event(cpu, "uncore_cbox_0/event=0x37,umask=2/");
+	dram_traffic(cpu, 20, 0);
+	announce("cbox", .event = 0x37, .umask = 2, .cycles = 1);
+	check(event_count(sum) == 20 && event_count(slice) == 1, "new ones count on its return");
+}
+
+static void suspend(void)
+{
+	bool fronting = is_fronting(), has_cbox = has_pmu("uncore_cbox_0");
+	int far = last_socket_cpu(), slices[2] = {};
+	int near_sum = socket_event(0, "uncore/dram_read/");
+	int far_sum = socket_event(far, "uncore/dram_write/");
+	int off = socket_event(far, "uncore/dram_total,disabled/");
+
+	for (int i = 0; has_cbox && !fronting && i < 2; i++)
+		slices[i] = socket_event(i ? far : 0, "uncore_cbox_0/event=0x22,umask=2/");
+	for (int round = 0; round < 2; round++) {
+		if (round)
+			shell("suspend_machine");
+		dram_traffic(far, 0, 600);
+		dram_traffic(0, 500, 0);
+		if (has_cbox)
+			announce("cbox", .event = 0x22, .umask = 2, .cycles = 40);
+	}
+	sleep(2);
+	check_equal(1000, event_count(near_sum), "an event survives suspend");
+	check_equal(0, event_read(off).enabled, "a disabled one stays off");
+	if (slices[0])
+		check_equal(80, event_count(slices[0]), "a CBo's survives too");
+	if (far && !fronting)
+		check_equal(1200, event_count(far_sum), "and the other socket's memory traffic");
+	if (far) {
+		int parted = fronting ? far_sum : slices[1];
+
+		check(event_count(parted) == (fronting ? 600 : 40) &&
+		      percent_running(parted) < 90 && logged("parted events"),
+		      "one that cannot reach its socket says so");
+	}
+
+	far_sum = socket_event(far, "uncore/dram_write/");
+	dram_traffic(far, 0, 9);
+	check_equal(9, event_count(far_sum), "new events count");
+}
+
+/* Let @fd count, make its box fail with @setting, and see that nothing is made up. */
+static void check_failure(int fd, const char *setting, uint64_t broken, const char *name)
+{
+	uint64_t healthy = model_get(setting);
+	struct reading before, after;
+
+	dram_traffic(0, 1000, 0);
+	before = event_read(fd);
+	model_set(setting, broken);
+	usleep(10000);
+	event_count(fd);
+	usleep(10000);
+	disable(fd);
+	after = event_read(fd);
+	model_set(setting, healthy);
+	check(before.count == 1000 && after.count == 1000 && after.running == before.running &&
+	      after.enabled > before.enabled, "%s gives no count and no running time", name);
+	check(logged("left out of time_running"), "and a message");
+}
+
+static void all_ones(void)
+{
+	int fd = socket_event(0, "uncore/dram_read/");
+	struct reading before, after;
+
+	dram_traffic(0, 1000, 0);
+	before = event_read(fd);
+	model_set("uncore.hide.imc2", 1);
+	dram_traffic(0, 1000, 0);
+	after = event_read(fd);
+	check(after.count == 1000 && after.running == before.running &&
+	      logged("left out of time_running"),
+	      "a channel that reads all ones gives a message, no count and no running time");
+	check_equal(ENODEV, -event_try("uncore/event=4,umask=1/", -1, 0, -1), "and no new sum");
+	model_set("uncore.hide.imc2", 0);
+}
+
+static void msrs_fault(void)
+{
+	check_failure(socket_event(0, "uncore/dram_read/"), "uncore.absent", 1,
+		      "an MSR that faults");
+}
+
+static void msrs_zero(void)
+{
+	check_failure(socket_event(0, "uncore/dram_read/"), "uncore.absent", 2,
+		      "an MSR that reads as zero");
+}
+
+static void bar_off(void)
+{
+	check_failure(socket_event(0, "uncore/dram_read/"), "uncore.bar_enabled", 0,
+		      "a memory window that has closed");
+}
+
+static void pci_removal(void)
+{
+	int sum = socket_event(0, "uncore/dram_read/");
+	int other = socket_event(0, "uncore_imc_0/cas_count_read/");
+	struct reading before, after;
+
+	dram_traffic(0, 400, 0);
+	before = event_read(sum);
+	shell("echo 1 >/sys/bus/pci/devices/0000:01:10.4/remove");
+	dram_traffic(0, 400, 0);
+	after = event_read(sum);
+	check(after.count == 400 && after.running == before.running &&
+	      logged(is_fronting() ? "no longer be read" : "has been removed"),
+	      "a sum stops when a channel is removed, and says so");
+	check_equal(200, event_count(other), "the other channels go on");
+	check_equal(ENODEV, -event_try("uncore/dram_read/", -1, 0, -1), "a new sum is refused");
+
+	/* The kernel's driver cannot use a device that comes back. */
+	if (is_fronting())
+		return;
+	shell("echo 1 >/sys/bus/pci/rescan");
+	event_count(sum);
+	dram_traffic(0, 40, 0);
+	check_equal(440, event_count(sum), "the old one counts again after a rescan");
+}
+
+/* Readers on every CPU, and the timer, all want the same counter. */
+static void readers(void)
+{
+	int fd = socket_event(0, "uncore/dram_read/");
+	pid_t children[4];
+
+	announce("imc", .event = 1, .cycles = 5 * 500000000ULL, .rate = 500000000);
+	for (int cpu = 0; cpu < 4; cpu++) {
+		children[cpu] = fork();
+		if (children[cpu])
+			continue;
+		pin_to_cpu(cpu);
+		for (uint64_t last = 0, now; model_get("uncore.steady_left"); last = now) {
+			now = event_count(fd);
+			if (now < last)
+				_exit(1);
+			usleep(20000);
+		}
+		_exit(0);
+	}
+	for (int cpu = 0; cpu < 4; cpu++)
+		reap(children[cpu]);
+	check_equal(5 * 500000000ULL, event_count(fd), "four readers and the timer agree");
+}
+
+static const struct test_case cases[] = {
+	{ "long_runs", long_runs },
+	{ "wraps", wraps },
+	{ "carry", carry },
+	{ "late_timer", late_timer },
+	{ "hotplug", hotplug },
+	{ "seamless_move", seamless_move },
+	{ "toggling", toggling },
+	{ "departure", departure },
+	{ "suspend", suspend },
+	{ "all_ones", all_ones },
+	{ "msrs_fault", msrs_fault },
+	{ "msrs_zero", msrs_zero },
+	{ "bar_off", bar_off },
+	{ "pci_removal", pci_removal },
+	{ "readers", readers },
+};
+
+int main(int argc, char **argv)
+{
+	return argc && run_cases(cases, ARRAY_SIZE(cases), argv + 1);
+}
