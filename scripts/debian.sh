@@ -10,6 +10,8 @@ declare -A tree_packages=(
 		  python3-setuptools libglib2.0-dev zlib1g-dev libfdt-dev seabios
 		  qemu-system-data sparse coccinelle shellcheck perl libpfm4-dev git
 		  flex bison bc libelf-dev libssl-dev python3-docutils"
+	[trixie-packaging]="dkms dh-dkms debhelper lintian gcc libc6-dev make libelf1t64 pahole
+			    openssl linux-perf git xz-utils ccache"
 )
 
 need_host_tools()
@@ -70,22 +72,22 @@ enter_download_dir()
 
 make_tree()
 {
-	local tree=$cache/$1
+	local tree=$cache/$1 suite=${1%-*}
 
 	rm -rf "$tree"
 	mkdir -p "$tree"
-	sources deb "$1" |
+	sources deb "$suite" |
 		mmdebstrap --variant=apt --verbose --format=tar --include="${tree_packages[$1]}" \
 			--aptopt="$(apt-config dump Acquire::http Acquire::https Acquire::Check-Date \
 					Acquire::Check-Valid-Until) Acquire::Retries \"3\";" \
 			--dpkgopt='path-exclude=/usr/share/doc/*' \
 			--dpkgopt='path-exclude=/usr/share/man/*' \
 			--dpkgopt='path-exclude=/usr/share/locale/*' \
-			--dpkgopt=force-unsafe-io "$1" - - |
+			--dpkgopt=force-unsafe-io "$suite" - - |
 		tar -x -C "$tree" --no-same-owner --exclude='./dev/*'
 }
 
-# need_tree RELEASE
+# need_tree RELEASE[-PURPOSE]
 need_tree()
 {
 	need_host_tools

@@ -81,7 +81,7 @@ explain_signature()
 
 print_log()
 {
-	echo "$log" | sed -n '/taint/d; s/^pmu_extra: /  /p'
+	echo "$log" | sed -n '/taint/d; s/^pmu_extra: /  /p' | uniq
 }
 
 print_boot_parameter()
