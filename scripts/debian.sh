@@ -11,7 +11,7 @@ declare -A tree_packages=(
 		  qemu-system-data sparse coccinelle shellcheck perl libpfm4-dev git
 		  flex bison bc libelf-dev libssl-dev python3-docutils"
 	[trixie-packaging]="dkms dh-dkms debhelper lintian gcc libc6-dev make libelf1t64 pahole
-			    openssl linux-perf git xz-utils ccache"
+			    openssl linux-perf git xz-utils ccache mount"
 )
 
 need_host_tools()

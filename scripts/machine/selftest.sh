@@ -43,12 +43,12 @@ describe_machine()
 {
 	cat <<-EOF
 	pmu-extra $(sed -n 's/^PACKAGE_VERSION=//p' "$top/dkms.conf" | tr -d '"'), \
-	commit $(git -C "$top" describe --always --dirty 2>/dev/null || echo unknown), $(date -u +%F)
+commit $(git -C "$top" describe --always --dirty 2>/dev/null || echo unknown), $(date -u +%F)
 	CPU: $(cpu 'model name'); family $(cpu 'cpu family'), model $(cpu model), \
-	stepping $(cpu stepping), microcode $(cpu microcode); machine $MACHINE
+stepping $(cpu stepping), microcode $(cpu microcode); machine $MACHINE
 	CPUs online: $(cat /sys/devices/system/cpu/online); \
-	sockets: $(grep '^physical id' /proc/cpuinfo | sort -u | wc -l); \
-	hypervisor: $(cpu flags | grep -qw hypervisor && echo yes || echo no)
+sockets: $(grep '^physical id' /proc/cpuinfo | sort -u | wc -l); \
+hypervisor: $(cpu flags | grep -qw hypervisor && echo yes || echo no)
 	Board: $(cd /sys/class/dmi/id 2>/dev/null && cat sys_vendor product_name bios_version | tr '\n' ' ')
 	Kernel: $(uname -rv); $(perf --version)
 	Command line: $(cat /proc/cmdline)
