@@ -18,6 +18,8 @@
 /* A turn's length varies, so that it cannot keep step with perf's rotation. */
 #define TURN_MS		16
 
+#define BOTH_THREADS	GENMASK(CORE_THREADS - 1, 0)
+
 static DEFINE_RAW_SPINLOCK(join_lock);
 
 /* A core's state is that of whichever thread came first, and outlasts that thread. */
@@ -291,39 +293,45 @@ static u8 choose_barred(const struct core_shared *shared)
 	return candidates & -candidates;
 }
 
+/* Have @thread, a bit, schedule its events again while the @barred ones must yield. */
+static void reschedule(struct core_shared *shared, u8 thread, u8 barred)
+{
+	const struct core_cpu *cpu;
+
+	raw_spin_lock_irq(&shared->lock);
+	shared->barred = barred;
+	cpu = thread ? shared->threads[__ffs(thread)] : NULL;
+	raw_spin_unlock_irq(&shared->lock);
+	if (cpu)
+		kick(cpu->number);
+}
+
 static void next_turn(struct work_struct *work)
 {
 	struct core_shared *shared = container_of(work, struct core_shared, next_turn.work);
-	int loser = -1, winner;
-	u8 barred;
-	bool more;
+	u8 barred, winner;
+	bool trial;
 
 	raw_spin_lock_irq(&shared->lock);
 	barred = choose_barred(shared);
-	more = barred || shared->barred;
-	shared->taking_turns = more;
+	winner = barred ? barred ^ BOTH_THREADS : shared->barred;
+	/* A barred group is refused at its first member, so only a trial shows if it fits. */
+	trial = !shared->starved;
+	shared->taking_turns = winner;
 	shared->starved = 0;
-	/* While the loser lets go, the winner must not snatch a pinned event's register. */
-	shared->barred = barred ? GENMASK(CORE_THREADS - 1, 0) : 0;
-	if (barred) {
-		loser = shared->threads[__ffs(barred)]->number;
-		winner = shared->threads[!__ffs(barred)]->number;
-	}
 	raw_spin_unlock_irq(&shared->lock);
+	if (!winner)
+		return;
 
-	if (barred) {
-		kick(loser);
-		raw_spin_lock_irq(&shared->lock);
-		shared->barred &= barred;
-		raw_spin_unlock_irq(&shared->lock);
-		kick(winner);
-	}
+	/* Pinned events let go for a moment too, and the sibling must not snatch their place. */
+	reschedule(shared, barred, BOTH_THREADS);
+	reschedule(shared, winner, winner ^ BOTH_THREADS);
+	reschedule(shared, 0, barred);
 
 	/* Each thread gets one turn of every length. */
-	if (!(barred & BIT(1)) || !shared->turn_length)
+	if (!shared->turn_length || !(trial || barred & BIT(1)))
 		shared->turn_length = msecs_to_jiffies(TURN_MS + get_random_u32() % TURN_MS);
-	if (more)
-		queue_delayed_work(system_highpri_wq, &shared->next_turn, shared->turn_length);
+	queue_delayed_work(system_highpri_wq, &shared->next_turn, trial ? 0 : shared->turn_length);
 }
 
 static void start_turns(struct irq_work *work)

@@ -33,6 +33,11 @@ compare()
 			 grep -vEf /tmp/intended)"
 }
 
+# The kernel's driver leaves some filters as an earlier test set them.
+rmmod intel_uncore
+simctl set uncore.reset 1
+modprobe intel_uncore
+
 specs >/tmp/specs
 case $MACHINE in
 nehalem) least=9 ;;
