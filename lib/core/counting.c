@@ -258,7 +258,8 @@ void pmux_core_commit(struct core_cpu *cpu)
 		start_counter(cpu, counter);
 	park_counters(cpu);
 
-	if (cpu->running && (cpu->paused || cpu->left_paused))
+	/* In a borrowed context, resuming later would be in the middle of a group. */
+	if ((cpu->paused || cpu->left_paused) && (cpu->running || pmux_core.borrowed_context))
 		resume(cpu);
 }
 
