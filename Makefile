@@ -12,6 +12,7 @@ export TAKEOVER DESTDIR TOLERANCE_PERCENT
 
 .PHONY: modules demo test bench stress mutate lint shell clean help
 .PHONY: load unload install uninstall deb selftest selftest-programs series check-series
+.PHONY: check-package
 
 modules: ## Build pmu_extra.ko for the running kernel, or for KDIR=
 	@test -d "$(KDIR)" || { \
@@ -32,6 +33,9 @@ uninstall: ## Remove what install put there
 
 deb: ## Build the DKMS package into build/
 	@scripts/deb.sh
+
+check-package: ## Install the package and a clone on a throwaway Debian system, and test them
+	@scripts/test.sh host/ship-debian
 
 selftest: modules selftest-programs ## As root: test this machine's hardware, and write selftest.txt
 	@scripts/machine/selftest.sh pmu_extra.ko build/selftest/bin selftest.txt

@@ -65,6 +65,8 @@ find_jobs()
 	local test options
 
 	for test in tests/host/*.sh; do
+		! grep -q '^# only by name' "$test" || [[ ${words[*]} == *"$(basename "$test" .sh)"* ]] ||
+			continue
 		[[ $only_kernel$only_tcg ]] || ! selected "$test" || jobs+=("$test")
 	done
 	for test in tests/guest/*/*.sh; do

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The package and a clone, on a throwaway Debian system. Compiling takes too long
 # under emulation, so that system is set up in a container, and then booted.
+# only by name: it builds the module three times. "make check-package" runs it.
 # shellcheck source=tests/host/lib.bash
 . "$(dirname "$0")/lib.bash"
 # shellcheck source=scripts/image.sh

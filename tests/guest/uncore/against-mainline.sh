@@ -3,7 +3,7 @@
 # alias and every uncore event that perf lists. mainline.txt has the differences.
 # guest: machine=nehalem,snb,snb-ep
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 # Print "FILE CONTENT" for what tools read.
 tree()

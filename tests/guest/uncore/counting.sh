@@ -2,7 +2,7 @@
 # What our driver counts, through perf and through the system call.
 # guest: machine=nehalem,westmere,snb,snb-ep
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 drive
 check_spellings driving

@@ -2,7 +2,7 @@
 # Machines that hide, hold or lack parts of their uncore.
 # guest: machine=nehalem,snb,snb-ep kernel=7.3
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 # with SETTING VALUE FUNCTION [PARAMETER]: load on a machine that has the setting, and call it.
 with()

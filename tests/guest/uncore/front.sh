@@ -3,7 +3,7 @@
 # guest: machine=nehalem,snb,snb-ep
 # guest: machine=ivb-ep,hsw-ep,bdw-ep,skx kernel=7.3
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 before=$(cat "$pmus"/uncore*/type)
 load

@@ -2,7 +2,7 @@
 # The headline command, on our own driver.
 # guest: machine=snb-ep
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 rmmod intel_uncore
 ! simulated || found=$(simctl state)

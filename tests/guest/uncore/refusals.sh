@@ -2,7 +2,7 @@
 # Every request that cannot be honoured is refused, and the log names the cure.
 # guest: machine=nehalem,snb,snb-ep kernel=7.3
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 # invalid NAME REGEX SPEC...
 invalid()

@@ -4,7 +4,7 @@
 # guest: machine=snb-ep kernel=6.12 perf=6.1
 # guest: machine=snb-ep kernel=6.1 perf=7.3
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 case $(perf version) in
 *" 6.1."*) metric=DRAM_BW_Use ;;

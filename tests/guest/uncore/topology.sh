@@ -4,7 +4,7 @@
 # guest: machine=snb-ep kernel=6.1 sockets=1 hypervisor=on
 # guest: machine=nehalem-1e,nehalem-1f,westmere-25 kernel=7.3
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 drive
 if grep -qw hypervisor /proc/cpuinfo; then

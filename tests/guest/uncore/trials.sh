@@ -2,7 +2,7 @@
 # Wraps, hotplug, suspend and lost devices give the right count, or none.
 # guest: machine=nehalem,snb,snb-ep tcg=icount
 
-. /tests/uncore/lib.sh
+. "$tests/uncore/lib.sh"
 
 # Each of these leaves a box dead until the next load.
 fatal()
