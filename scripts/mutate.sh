@@ -46,7 +46,7 @@ refresh_copy
 echo "KTAP version 1"
 while read -r fault && read -r file words && read -r old && read -r new; do
 	for word; do
-		[[ ${fault,,} == *"${word,,}"* ]] || continue 2
+		[[ " ${fault,,}" == *" ${word,,}"* ]] || continue 2
 	done
 	read -ra words <<<"$words"
 	try "$fault" "$file" "${old#- }" "${new#+ }" "${words[@]}"
