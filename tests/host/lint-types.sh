@@ -18,9 +18,9 @@ for kernel in "${kernels[@]}"; do
 	need_kernel "$kernel"
 	copy=$scratch/$kernel
 	headers=$(kernel_dir "$kernel")/headers
-	# Debian's sparse cannot parse the headers of 7.3.
+	# Debian's sparse cannot parse the headers of 7.3, nor see that guard() unlocks.
 	sparse=()
-	[[ $kernel != 6.12 ]] || sparse=(C=1 CF=-Wsparse-error)
+	[[ $kernel != 6.12 ]] || sparse=(C=1 "CF=-Wsparse-error -Wno-context")
 
 	copy_module "$copy"
 	cp Makefile "$copy"

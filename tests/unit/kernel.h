@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The little of the kernel that the allocators use, so that they run as a program. */
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
