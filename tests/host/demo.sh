@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make demo shows what the README says that it does.
+# only by name: the headline tests assert the same values.
 # shellcheck source=tests/host/lib.bash
 . "$(dirname "$0")/lib.bash"
 

@@ -24,6 +24,23 @@ silent()
 	if output=$("${@:2}" 2>&1) && [[ -z $output ]]; then pass "$1"; else fail "$1" "$output"; fi
 }
 
+# lint NAME FUNCTION FILE...: silent, on the files that have not passed it as they are.
+lint()
+{
+	local passed sums files
+
+	mkdir -p "$cache/linted"
+	passed=$cache/linted/$({ echo "$1" && cat "$0" "$cache/linux-7.3/Makefile"; } | digest)
+	touch "$passed"
+	sums=$(sha256sum "${@:3}" </dev/null | grep -vxFf "$passed" | grep -v ' -$') || true
+	mapfile -t files < <(cut -c 67- <<<"$sums" | grep .)
+	if ((${#files[@]} == 0)); then
+		pass "$1"
+	elif silent "$1" "$2" "${files[@]}" | tee "$scratch/verdict" && grep -q ^ok "$scratch/verdict"; then
+		echo "$sums" >>"$passed"
+	fi
+}
+
 # Print the project's files that match any of the patterns.
 project_files()
 {

@@ -23,9 +23,18 @@ coccinelle()
 	done
 }
 
+all_rules()
+{
+	coccinelle "$(find "$rules" -name '*.cocci')" "$@"
+}
+
+# For what is not kernel code.
+rules_about_c()
+{
+	coccinelle "$(echo "$rules"/{null,tests}/*.cocci)" "$@"
+}
+
 mapfile -t driver < <(module_sources | grep '\.[ch]$')
 mapfile -t others < <(project_files 'sim/*.[ch]' 'tests/*.[ch]')
-silent "Coccinelle on the driver" coccinelle "$(find "$rules" -name '*.cocci')" "${driver[@]}"
-# The rest is not kernel code, so only the rules about C itself apply.
-silent "Coccinelle on the model and tests" \
-	coccinelle "$(echo "$rules"/{null,tests}/*.cocci)" "${others[@]}"
+lint "Coccinelle on the driver" all_rules "${driver[@]}"
+lint "Coccinelle on the model and tests" rules_about_c "${others[@]}"

@@ -10,7 +10,7 @@ need_kernel_source 7.3
 # Given a repository, it would look for the kernel's list of licences in it.
 checkpatch()
 {
-	(($# == 0)) || GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
+	GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
 		--root="$cache/linux-7.3" --strict --terse --no-summary --show-types -f "$@"
 }
 
@@ -19,16 +19,25 @@ outside_kernel=CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,BIT_
 outside_kernel+=,STRCPY,STRNCPY,NAKED_SSCANF,SSCANF_TO_KSTRTO,CONSIDER_KSTRTO,ARRAY_SIZE
 outside_kernel+=,PREFER_FALLTHROUGH,EMBEDDED_FUNCTION_NAME
 
+# The driver is arch/x86 code, where checkpatch allows <asm/...> headers.
+checkpatch_driver()
+{
+	checkpatch --ignore INCLUDE_LINUX "$@"
+}
+
+checkpatch_others()
+{
+	checkpatch --ignore "$outside_kernel" "$@"
+}
+
 mapfile -t driver < <(project_files "$@" | grep '\.[ch]$' | grep -vE '^(sim|tests)/')
 mapfile -t others < <(project_files "$@" | grep '\.[ch]$' | grep -E '^(sim|tests)/')
 mapfile -t scripts < <(project_files "$@" | xargs grep -lE '^(#!/bin/(ba)?sh|# shellcheck shell=)' |
 			grep -v '^tests/guest/.*/')
 mapfile -t tests < <(project_files "$@" | grep '^tests/guest/.*/.*\.sh$')
 
-# The driver is arch/x86 code, where checkpatch allows <asm/...> headers.
-silent "checkpatch on the driver" checkpatch --ignore INCLUDE_LINUX "${driver[@]}"
-((${#others[@]} == 0)) ||
-	silent "checkpatch on the model and tests" checkpatch --ignore "$outside_kernel" "${others[@]}"
+lint "checkpatch on the driver" checkpatch_driver "${driver[@]}"
+lint "checkpatch on the model and tests" checkpatch_others "${others[@]}"
 ((${#scripts[@]} == 0)) ||
 	silent "shellcheck on the scripts" in_tree trixie shellcheck -x -P "$top" -f gcc "${scripts[@]}"
 # tests/guest/run sources each test, after the files that set its variables.

@@ -239,8 +239,12 @@ static void late_interrupts(void)
 		spin(20000);
 		traffic(0, 100);
 		spin(20000);
+		/* A period whose NMI a context switch has overtaken is in the next sample. */
+		sim_set("pmi_delay", SIM_ALL_CPUS, 0);
+		traffic(0, 100);
 		drain(&sampler);
-		exact += sampler.periods == 200 && event_count(sampler.fd) == 200;
+		exact += sampler.periods == 300 && event_count(sampler.fd) == 300;
+		sim_set("pmi_delay", SIM_ALL_CPUS, delay);
 		traffic(0, 100);
 		munmap(sampler.ring, (RING_PAGES + 1) * getpagesize());
 		close(sampler.fd);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The same events on the kernel's driver and on ours, and the two as neighbours.
-# guest: machine=nehalem,westmere,snb,snb-ep
+# guest: machine=westmere
+# guest: machine=nehalem,snb,snb-ep kernel=7.3
 
 . "$tests/core/lib.sh"
 

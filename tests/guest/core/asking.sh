@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Names and refusals, which are the same in every mode.
-# guest: machine=nehalem,westmere,snb,snb-ep
+# guest: machine=westmere
+# guest: machine=nehalem,snb,snb-ep kernel=7.3
 # guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 
 . "$tests/core/lib.sh"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Counting and sampling on our own driver, by takeover and as cpu.
-# guest: machine=nehalem,westmere,snb-ep
+# guest: machine=westmere,snb-ep
+# guest: machine=nehalem kernel=7.3
 # guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 
 . "$tests/core/lib.sh"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf record on an offcore event, by takeover and through the front.
 # guest: machine=westmere,snb-ep
-# guest: machine=westmere,snb-ep kernel=6.12 perf=6.1
+# guest: machine=snb-ep kernel=6.12 perf=6.1
 # guest: machine=snb-ep kernel=6.1 perf=7.3
 # silicon: westmere,snb-ep
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Shared registers, turns, hotplug and suspend.
 # guest: machine=westmere
-# guest: machine=nehalem,snb kernel=6.12
+# guest: machine=nehalem,snb kernel=7.3
 # guest: machine=westmere,snb-ep kernel=7.3 boot=initcall_blacklist=init_hw_perf_events
 
 . "$tests/core/lib.sh"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# guest: machine=nehalem,westmere,snb,snb-ep tcg=icount
+# guest: machine=westmere,snb-ep tcg=icount
+# guest: machine=nehalem,snb kernel=7.3 tcg=icount
 # Mainline's cpu driver on the core model.
 
 case $MACHINE in

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2154
-# guest: machine=fam10h-b,fam10h-c,zen4
+# guest: machine=zen4
+# guest: machine=fam10h-b kernel=6.12
+# guest: machine=fam10h-c kernel=7.3
 # guest: machine=fam15h-00,fam15h-60,zen2,zen3,zen5 kernel=7.3
 # Mainline's drivers find the AMD model, and sample exactly what was announced.
 

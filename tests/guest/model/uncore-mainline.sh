@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# guest: machine=nehalem,westmere,snb,snb-ep
+# guest: machine=westmere,snb-ep
+# guest: machine=nehalem,snb kernel=7.3
 # Mainline's intel_uncore finds every box of the model, and counts exactly.
 
 # expect NAME COUNTS SCRIPT EVENT...

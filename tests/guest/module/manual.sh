@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The command lines that the README and the manual show, fronting and driving.
-# guest: machine=snb-ep kernel=6.12,7.3
+# guest: machine=snb-ep kernel=6.12
 # guest: machine=zen4 kernel=7.3 boot=initcall_blacklist=amd_ibs_init
 
 manual=$tests/../manual

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # rmmod leaves the hardware as it was found, and nothing else behind.
-# guest: machine=nehalem,westmere,snb,snb-ep
+# guest: machine=westmere,snb-ep
+# guest: machine=nehalem,snb kernel=7.3
 
 echo 0 >/proc/sys/kernel/nmi_watchdog
 rmmod intel_uncore

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The headline commands after "make load", on whatever CPU this is.
-# guest: machine=snb-ep,zen4
+# guest: machine=snb-ep,zen4 kernel=6.1,7.3
 # silicon: any
 
 . "$tests/ship/lib.sh"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What "make load" frees, says and gives back, where there is most to free.
-# guest: machine=snb-ep
+# guest: machine=snb-ep kernel=6.1
 # guest: machine=westmere kernel=7.3
 
 . "$tests/ship/lib.sh"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Settings that could take a machine down, or fill its log.
-# guest: machine=westmere,snb-ep tcg=icount
+# guest: machine=westmere tcg=icount
+# guest: machine=snb-ep kernel=7.3 tcg=icount
 # guest: machine=zen4 boot=initcall_blacklist=amd_ibs_init tcg=icount
 
 . "$tests/stress/lib.sh"

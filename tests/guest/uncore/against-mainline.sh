@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Both drivers on one machine: their sysfs trees, and what they count for every
 # alias and every uncore event that perf lists. mainline.txt has the differences.
-# guest: machine=nehalem,snb,snb-ep
+# guest: machine=nehalem,snb,snb-ep kernel=7.3
 
 . "$tests/uncore/lib.sh"
 
@@ -28,7 +28,7 @@ specs()
 # compare NAME: every line that only one driver has must be listed as intended.
 compare()
 {
-	sed -n "s/^$MACHINE\t//p" /tests/uncore/mainline.txt >/tmp/intended
+	sed -n "s/^$MACHINE\t//p" "$tests/uncore/mainline.txt" >/tmp/intended
 	equal "$1" "" "$(diff -U0 /tmp/theirs /tmp/ours | grep '^[-+]uncore' |
 			 grep -vEf /tmp/intended)"
 }

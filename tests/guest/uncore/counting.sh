@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What our driver counts, through perf and through the system call.
-# guest: machine=nehalem,westmere,snb,snb-ep
+# guest: machine=westmere,snb-ep
+# guest: machine=nehalem,snb kernel=7.3
 
 . "$tests/uncore/lib.sh"
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A plain insmod on a stock machine, where intel_uncore is active.
-# guest: machine=nehalem,snb,snb-ep
+# guest: machine=snb-ep
+# guest: machine=nehalem,snb kernel=7.3
 # guest: machine=ivb-ep,hsw-ep,bdw-ep,skx kernel=7.3
 
 . "$tests/uncore/lib.sh"

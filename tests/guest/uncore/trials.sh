@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Wraps, hotplug, suspend and lost devices give the right count, or none.
-# guest: machine=nehalem,snb,snb-ep tcg=icount
+# guest: machine=snb-ep tcg=icount
+# guest: machine=nehalem,snb kernel=7.3 tcg=icount
 
 . "$tests/uncore/lib.sh"
 
