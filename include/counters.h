@@ -18,7 +18,7 @@ struct pmux_counters {
 	u16 used;
 };
 
-/* Called after @event has been given counter @to, which was free, in place of @from. */
+/* @event moves to @to, which was free. It is still on @from as well, for an NMI to find. */
 typedef void pmux_moved_fn(struct perf_event *event, int from, int to);
 
 /*

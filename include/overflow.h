@@ -29,6 +29,7 @@ struct pmux_throttle {
 
 DECLARE_PER_CPU(struct pmux_throttle, pmux_throttle);
 extern unsigned int pmux_max_sample_rate;
+extern u64 pmux_window_length;
 
 void pmux_overflow_init(void);
 void pmux_overflow_exit(void);
@@ -55,7 +56,8 @@ static __always_inline u64 pmux_nmi_enter(void)
 {
 	u64 now = rdtsc();
 
-	if (unlikely(now >= __this_cpu_read(pmux_throttle.window_end)))
+	/* Also true if the TSC has gone back, as it may over a suspend. */
+	if (unlikely(__this_cpu_read(pmux_throttle.window_end) - now > pmux_window_length))
 		pmux_new_window(now);
 	return now;
 }

@@ -32,9 +32,9 @@ static int make_room(struct pmux_counters *counters, u16 wanted, pmux_moved_fn *
 
 	for (to = __ffs(fresh & ~counters->used); from != NEWCOMER; from = reached_from[to]) {
 		pmux_counters_seat(counters, to, counters->event[from], counters->allowed[from]);
-		pmux_counters_release(counters, from);
 		if (moved)
 			moved(counters->event[to], from, to);
+		pmux_counters_release(counters, from);
 		to = from;
 	}
 	return to;

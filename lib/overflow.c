@@ -27,7 +27,7 @@ module_param_cb(max_sample_rate, &sample_rate_ops, &pmux_max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Most interrupts a second from one event, 1000 to 10000000 (100000)");
 
 DEFINE_PER_CPU(struct pmux_throttle, pmux_throttle);
-static u64 window_length __read_mostly;
+u64 pmux_window_length __read_mostly;
 
 /* Unprivileged users can cause these messages. */
 static DEFINE_RATELIMIT_STATE(held_limit, 60 * HZ, 1);
@@ -35,8 +35,8 @@ static DEFINE_RATELIMIT_STATE(bpf_limit, 60 * HZ, 10);
 
 void pmux_new_window(u64 now)
 {
-	__this_cpu_write(pmux_throttle.window_end, now + window_length);
-	__this_cpu_write(pmux_throttle.allowance, window_length / BUSY_SHARE);
+	__this_cpu_write(pmux_throttle.window_end, now + pmux_window_length);
+	__this_cpu_write(pmux_throttle.allowance, pmux_window_length / BUSY_SHARE);
 }
 
 void pmux_hold(struct perf_event *event)
@@ -189,7 +189,7 @@ void __init pmux_overflow_init(void)
 {
 	int cpu;
 
-	window_length = (u64)tsc_khz * MSEC_PER_SEC / HZ;
+	pmux_window_length = (u64)tsc_khz * MSEC_PER_SEC / HZ;
 	ratelimit_set_flags(&held_limit, RATELIMIT_MSG_ON_RELEASE);
 	for_each_possible_cpu(cpu) {
 		struct pmux_throttle *throttle = per_cpu_ptr(&pmux_throttle, cpu);

@@ -5,6 +5,7 @@
  * it, and put back as they were at that close, or when it goes off line or to sleep.
  */
 #include <linux/delay.h>
+#include <linux/reboot.h>
 #include <linux/topology.h>
 #include <asm/apic.h>
 #include <asm/cpuid/api.h>
@@ -335,17 +336,31 @@ static int cpu_online_callback(unsigned int number)
 }
 
 /* perf removes the CPU's events only after this; the last to go returns the registers. */
-static int cpu_offline_callback(unsigned int number)
+static void leave_this_cpu(void *unused)
 {
-	struct core_cpu *cpu = per_cpu_ptr(&pmux_core_cpu, number);
+	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
 
-	local_irq_disable();
 	cpu->leaving = true;
 	if (!cpu->counters.used)
 		pmux_core_return_cpu(cpu);
+}
+
+static int cpu_offline_callback(unsigned int number)
+{
+	local_irq_disable();
+	leave_this_cpu(NULL);
 	local_irq_enable();
 	return 0;
 }
+
+/* After a kexec, the next kernel would take our idle selectors for firmware's. */
+static int leave_all_cpus(struct notifier_block *block, unsigned long action, void *unused)
+{
+	on_each_cpu(leave_this_cpu, NULL, true);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block reboot_notifier = { .notifier_call = leave_all_cpus };
 
 /* The boot CPU keeps its events through a suspend, and loses its registers. */
 static int suspend_boot_cpu(void *unused)
@@ -415,5 +430,6 @@ int pmux_core_ownership_init(struct device *dev)
 	       devm_add_action_or_reset(dev, stop_listening, NULL) ?:
 	       pmux_add_hotplug(dev, "perf/x86/pmu_extra/core:online",
 				cpu_online_callback, cpu_offline_callback) ?:
+	       devm_register_reboot_notifier(dev, &reboot_notifier) ?:
 	       pmux_add_syscore(dev, &sleeper);
 }

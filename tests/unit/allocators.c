@@ -21,6 +21,7 @@ struct perf_event {
 };
 
 static struct perf_event events[MAX_EVENTS];
+static struct pmux_counters seating;
 static uint64_t seed = 1, faults;
 
 static unsigned int below(unsigned int limit)
@@ -46,7 +47,8 @@ static void moved(struct perf_event *event, int from, int to)
 {
 	for (int i = 0; i < MAX_EVENTS; i++)
 		faults += events[i].present && events[i].counter == to;
-	faults += event->counter != from;
+	/* An NMI may look for it on the old counter until now. */
+	faults += event->counter != from || seating.event[from] != event;
 	event->counter = to;
 }
 
@@ -66,7 +68,6 @@ static void check_seating(const struct pmux_counters *counters)
 
 static void random_counters(void)
 {
-	struct pmux_counters counters = {};
 	int refused = 0, made_room = 0;
 
 	for (int step = 0; step < STEPS; step++) {
@@ -76,21 +77,21 @@ static void random_counters(void)
 		if (event->present && below(3))
 			continue;
 		if (event->present) {
-			pmux_counters_release(&counters, event->counter);
+			pmux_counters_release(&seating, event->counter);
 			event->present = false;
 			continue;
 		}
 		*event = (struct perf_event){ .present = true, .counter = -1 };
 		event->allowed = below(BIT(COUNTERS));
 		event->allowed &= below(BIT(COUNTERS));
-		crowded = !(event->allowed & ~counters.used);
-		event->counter = pmux_counters_claim(&counters, event, event->allowed,
+		crowded = !(event->allowed & ~seating.used);
+		event->counter = pmux_counters_claim(&seating, event, event->allowed,
 						     below(BIT(COUNTERS)), moved);
 		faults += counters_fit(0, 0) != (event->counter >= 0);
 		event->present = event->counter >= 0;
 		refused += !event->present;
 		made_room += crowded && event->present;
-		check_seating(&counters);
+		check_seating(&seating);
 	}
 	check(!faults && refused > 1000 && made_room > 1000,
 	      "counters agree with brute force: %d refused, %d seated by moves",
