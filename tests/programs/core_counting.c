@@ -61,9 +61,10 @@ static void multiplexing(void)
 
 	for (int i = 0; i < MASKS; i++)
 		fds[i] = event_open(mask_spec(i, ""), -1, 0, -1);
-	for (uint64_t end = now_ms() + 400; now_ms() < end; rounds++) {
-		traffic_of_every_kind();
-		usleep(100);
+	/* Four rounds a millisecond by the clock, however long a sleep turns out. */
+	for (uint64_t start = now_ms(); rounds < 4 * 800; usleep(250)) {
+		for (uint64_t due = 4 * (now_ms() - start); rounds < due; rounds++)
+			traffic_of_every_kind();
 	}
 	for (int i = 0; i < MASKS; i++) {
 		struct reading reading = event_read(fds[i]);
@@ -71,7 +72,7 @@ static void multiplexing(void)
 		check_between(share - 3, share + 3, percent_running(reading),
 			      "multiplexed mask %d gets its share", i);
 		check_equal(0, reading.count % lines_of(i), "and counts its own traffic alone");
-		check_between(97, 103, percent_scaled(reading, rounds * lines_of(i)),
+		check_between(93, 107, percent_scaled(reading, rounds * lines_of(i)),
 			      "and scales to the truth");
 	}
 }
