@@ -13,8 +13,14 @@ static void remove_pmu(void *pmu)
 	perf_pmu_unregister(pmu);
 }
 
+static int take_no_event(struct perf_event *event)
+{
+	return -ENOENT;
+}
+
 int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs)
 {
+	int (*event_init)(struct perf_event *event) = pmu->event_init;
 	int err;
 
 	if (!sysfs || sysfs->incomplete)
@@ -22,13 +28,11 @@ int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs 
 
 	pmu->module = THIS_MODULE;
 	pmu->attr_groups = sysfs->groups;
+	pmu->event_init = take_no_event;
 	err = perf_pmu_register(pmu, name, type);
+	/* perf may publish the type before the PMU's contexts are ready for an event. */
+	smp_store_release(&pmu->event_init, event_init);
 	return err ?: devm_add_action_or_reset(sysfs->dev, remove_pmu, pmu);
-}
-
-static int take_no_event(struct perf_event *event)
-{
-	return -ENOENT;
 }
 
 /* perf's bus is private, but every PMU's device points at it. */
