@@ -3,7 +3,8 @@
 obj-m := pmu_extra.o
 ccflags-y := -I$(src)/include
 
-pmu_extra-y := lib/module.o lib/pmu.o lib/refuse.o lib/sysfs.o lib/counters.o lib/shared_regs.o
+pmu_extra-y := lib/module.o lib/pmu.o lib/refuse.o lib/sysfs.o
+pmu_extra-y += lib/counters.o lib/marker.o lib/shared_regs.o
 
 pmu_extra-y += perf_event_intel_extra.o
 pmu_extra-y += $(addprefix lib/core/,counting.o debugfs.o names.o ownership.o request.o siblings.o)
@@ -11,7 +12,7 @@ pmu_extra-y += $(addprefix cpus/core_,models.o nehalem.o sandybridge.o haswell.o
 
 pmu_extra-y += perf_event_intel_uncore.o
 pmu_extra-y += $(addprefix lib/uncore/,access.o box.o count.o filters.o front.o hotplug.o memory.o)
-pmu_extra-y += $(addprefix lib/uncore/,move.o owner.o pci.o request.o seats.o units.o)
+pmu_extra-y += $(addprefix lib/uncore/,move.o owner.o pci.o request.o seats.o turns.o units.o)
 pmu_extra-y += $(addprefix cpus/uncore_,nehalem.o snb.o snbep.o)
 
 pmu_extra-y += perf_event_amd_ibs.o cpus/ibs_quirks.o

@@ -13,6 +13,7 @@
 #include <linux/moduleparam.h>
 
 #include "core.h"
+#include "marker.h"
 #include "period.h"
 
 struct core_hardware pmux_core __read_mostly;
@@ -38,7 +39,7 @@ static int core_event_init(struct perf_event *event)
 	struct core_request request = {};
 	int err;
 
-	if (pmux_core_is_kick(event))
+	if (pmux_is_marker(event))
 		return 0;
 
 	if (event->attr.type == event->pmu->type)
@@ -123,7 +124,7 @@ static int core_add(struct perf_event *event, int flags)
 {
 	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
 
-	if (unlikely(pmux_core_is_kick(event)))
+	if (unlikely(pmux_is_marker(event)))
 		return 0;
 	if (unlikely(!cpu->taken))
 		pmux_core_take_cpu(cpu);
@@ -139,7 +140,7 @@ static int core_add(struct perf_event *event, int flags)
 
 static void core_del(struct perf_event *event, int flags)
 {
-	if (unlikely(pmux_core_is_kick(event)))
+	if (unlikely(pmux_is_marker(event)))
 		return;
 
 	core_stop(event, PERF_EF_UPDATE);

@@ -12,6 +12,7 @@
  */
 #include <linux/slab.h>
 
+#include "marker.h"
 #include "pmux.h"
 #include "uncore.h"
 
@@ -21,13 +22,12 @@
 static bool may_resume(const struct uncore_event *ue)
 {
 	return ue->resumes_in == ue->bank->commits ||
-	       (ue->resumes_in == AFTER_MOVE && READ_ONCE(ue->bank->unit->mover));
+	       (ue->resumes_in == AFTER_MOVE && READ_ONCE(ue->bank->mover));
 }
 
 /* Make the hardware agree with the books. */
 static void commit(struct uncore_bank *bank)
 {
-	struct uncore_unit *unit = bank->unit;
 	struct uncore_event *ue;
 	int i;
 
@@ -43,9 +43,9 @@ static void commit(struct uncore_bank *bank)
 	pmux_uncore_keep_polling(bank);
 
 	/* Events that are between two CPUs will want their counters back. */
-	if (READ_ONCE(unit->mover))
+	if (READ_ONCE(bank->mover))
 		return;
-	for (i = 0; unit->boxes >> i; i++)
+	for (i = 0; bank->unit->boxes >> i; i++)
 		pmux_uncore_stop_unused(&bank->boxes[i], bank->seats[i].counters.used);
 }
 
@@ -131,45 +131,33 @@ static void counter_changed(struct perf_event *event, int from, int to)
 static int uncore_add(struct perf_event *event, int flags)
 {
 	struct uncore_event *ue = event->pmu_private;
-	int cpu = smp_processor_id();
 	struct uncore_bank *bank;
-	int err;
 
-	/* The marker of a move; see move.c. */
-	if (!ue)
+	if (unlikely(pmux_is_marker(event)))
 		return 0;
 
 	bank = ue->bank;
 	guard(raw_spinlock)(&bank->lock);
-	ue->vouched = event->total_time_running;
-	if (unlikely(!uncore_can_reach(bank, cpu))) {
-		/* To fail would hold up this CPU's own events. */
-		pmux_uncore_lose(ue, ue->stranded ? NULL :
-				 "suspend has parted events from their socket; open them again");
-		ue->stranded = true;
-		return 0;
+	if (unlikely(bank->turns.barred) && pmux_uncore_must_yield(ue))
+		return -EAGAIN;
+	if (pmux_uncore_take_seats(ue, counter_changed)) {
+		pmux_uncore_ask_for_turn(ue);
+		return -EAGAIN;
 	}
-
-	err = pmux_uncore_take_seats(ue, counter_changed);
-	if (err)
-		return err;
-	ue->stranded = false;
-	ue->lost = false;
+	ue->vouched = event->total_time_running;
+	ue->lost = bank->asleep && !READ_ONCE(pmux_uncore.suspended);
 	list_add_tail(&ue->node, &bank->starting);
-	WRITE_ONCE(bank->dirty_on, cpu);
+	WRITE_ONCE(bank->dirty_on, smp_processor_id());
 	return 0;
 }
 
 static void uncore_del(struct perf_event *event, int flags)
 {
-	struct uncore_unit *unit = to_uncore_unit(event->pmu);
 	struct uncore_event *ue = event->pmu_private;
 	struct uncore_bank *bank;
 
-	if (!ue) {
-		pmux_uncore_note_states(unit);
-		return;
-	}
+	if (unlikely(pmux_is_marker(event)))
+		return pmux_uncore_note_states(to_uncore_queue(event->pmu));
 
 	bank = ue->bank;
 	guard(raw_spinlock)(&bank->lock);
@@ -178,11 +166,9 @@ static void uncore_del(struct perf_event *event, int flags)
 	/* perf is about to add the time since it last looked to time_running. */
 	if (unlikely(ue->lost))
 		event->state = PERF_EVENT_STATE_INACTIVE;
-	if (unlikely(ue->stranded))
-		return;
 
 	if (ue->counting)
-		ue->resumes_in = READ_ONCE(unit->mover) == current && in_task() ?
+		ue->resumes_in = READ_ONCE(bank->mover) == current && in_task() ?
 				 AFTER_MOVE : bank->commits;
 	ue->counting = false;
 	list_del_init(&ue->node);
@@ -190,7 +176,7 @@ static void uncore_del(struct perf_event *event, int flags)
 	WRITE_ONCE(bank->dirty_on, smp_processor_id());
 }
 
-/* On any CPU of the event's socket. */
+/* On any CPU of the event's socket, with IRQs off. */
 static void uncore_read(struct perf_event *event)
 {
 	struct uncore_event *ue = event->pmu_private;
@@ -200,7 +186,7 @@ static void uncore_read(struct perf_event *event)
 	if (in_nmi())
 		return;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(raw_spinlock)(&bank->lock);
 	pmux_uncore_collect(ue);
 	pmux_uncore_publish(ue);
 	if (unlikely(ue->lost) && !list_empty(&ue->node) && !bank->asleep && bank->dirty_on < 0) {
@@ -216,26 +202,20 @@ static void uncore_start_or_stop(struct perf_event *event, int flags)
 
 static void uncore_disable(struct pmu *pmu)
 {
-	struct uncore_unit *unit = to_uncore_unit(pmu);
+	struct uncore_queue *queue = to_uncore_queue(pmu);
 
-	if (unlikely(READ_ONCE(unit->mover)))
-		pmux_uncore_restore_states(unit);
+	if (unlikely(READ_ONCE(queue->bank->mover)))
+		pmux_uncore_restore_states(queue);
 }
 
 static void uncore_enable(struct pmu *pmu)
 {
-	struct uncore_bank *bank = to_uncore_unit(pmu)->banks;
-	int cpu = smp_processor_id();
-	unsigned int socket;
+	struct uncore_bank *bank = to_uncore_queue(pmu)->bank;
 
-	/* After a suspend, the boot CPU may have events of every socket. */
-	for (socket = 0; socket < pmux_uncore.sockets; socket++, bank++) {
-		if (READ_ONCE(bank->dirty_on) != cpu)
-			continue;
-		raw_spin_lock(&bank->lock);
-		commit(bank);
-		raw_spin_unlock(&bank->lock);
-	}
+	if (READ_ONCE(bank->dirty_on) != smp_processor_id())
+		return;
+	guard(raw_spinlock)(&bank->lock);
+	commit(bank);
 }
 
 static struct uncore_event *new_event(struct perf_event *event,
@@ -280,29 +260,22 @@ static void uncore_destroy(struct perf_event *event)
 
 static int uncore_event_init(struct perf_event *event)
 {
-	struct uncore_unit *unit = to_uncore_unit(event->pmu);
+	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
+	unsigned int socket = event->cpu < 0 ? 0 : uncore_socket_of(event->cpu);
 	struct uncore_request request = {};
 	struct uncore_event *ue;
 	int err;
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	if (READ_ONCE(unit->mover) == current)
+	if (pmux_is_marker(event))
 		return 0;
+	if (socket && socket < pmux_uncore.sockets && queue == queue->unit->queues)
+		return pmux_hand_over(event, queue[socket].pmu.type);
 
-	err = pmux_uncore_parse(event, event->pmu_private ?: unit, &request);
+	err = pmux_uncore_parse(event, &request);
 	if (err)
 		return err;
-
-	/*
-	 * perf takes turns only among the events of one PMU. So a channel's events
-	 * become the memory controller's, with whose sums they compete for counters.
-	 */
-	if (unit->host != unit) {
-		event->pmu_private = unit;
-		return pmux_hand_over(event, unit->host->pmu.type);
-	}
-
 	ue = new_event(event, &request);
 	if (!ue)
 		return -ENOMEM;

@@ -38,6 +38,11 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define kzalloc_obj(object)	kzalloc(sizeof(object), GFP_KERNEL)
 #endif
 
+/* Every PMU gets a directory in sysfs. */
+#ifndef PMU_NULL_DEV
+#define PMU_NULL_DEV	NULL
+#endif
+
 #ifndef PMUX_HAS_MAX_DIES
 #define topology_max_dies_per_package	topology_max_die_per_package
 #endif

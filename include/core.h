@@ -189,7 +189,6 @@ void pmux_core_join_sibling(struct core_cpu *cpu);
 void pmux_core_leave_sibling(struct core_cpu *cpu);
 int pmux_core_claim(struct core_cpu *cpu, struct perf_event *event);
 void pmux_core_release(struct core_cpu *cpu, struct perf_event *event);
-bool pmux_core_is_kick(const struct perf_event *event);
 
 /* counting.c: IRQs off. */
 void pmux_core_pause(struct core_cpu *cpu);

@@ -2,8 +2,10 @@
 /*
  * The Intel uncore driver's state.
  *
- * A unit is a PMU. It has a bank on each socket, and a bank has one box, or one
- * per channel of the memory controller. An event reads one tap, or adds up several.
+ * A unit is what users know as a PMU. It has a bank on each socket, and a bank has one
+ * box, or one per channel of the memory controller. An event reads one tap, or adds up
+ * several. To perf a unit is a PMU for each socket, called a queue, because perf can
+ * only move all of a PMU's events at once. Users see socket 0's, which hands over.
  *
  * Lock order: hotplug lock or the front's mutex, perf's context mutex, its context
  * lock, a bank's lock, PCI's configuration lock. Nothing here runs in NMI context.
@@ -15,6 +17,7 @@
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "counters.h"
 #include "shared_regs.h"
@@ -24,7 +27,7 @@
 #define UNCORE_MAX_SIGNALS	2
 #define UNCORE_MAX_SEATS	4
 
-#define UNCORE_NAME_SIZE	24
+#define UNCORE_NAME_SIZE	32
 
 /* A box's control registers. Its selects come first. */
 enum {
@@ -94,6 +97,18 @@ struct uncore_seats {
 	struct pmux_shared_regs filters;
 };
 
+/* The two sides that compete for a memory controller's counters, as bits. */
+enum { UNCORE_SUMS = 1, UNCORE_CHANNELS = 2 };
+
+struct uncore_turns {
+	/* Sides: those kept out since the last turn, that turn's, and one that must yield now. */
+	u8 waiting, went_first, barred;
+	/* Channels: those fought over since the last turn, and those that it was about. */
+	u8 contested, at_stake;
+	unsigned long length;
+	struct delayed_work next;
+};
+
 struct uncore_bank {
 	/* Guards the bank, its boxes and its events. */
 	raw_spinlock_t lock;
@@ -101,7 +116,15 @@ struct uncore_bank {
 	unsigned int socket;
 	/* Where new events go; -1 while the socket has no CPU. */
 	int cpu;
+	/* Where its events are while a suspend has taken all its CPUs, or -1. */
+	int refuge;
 	bool asleep;
+	/* The unit's queue for this socket, and those of its channels. */
+	struct list_head queues;
+
+	/* Set while this task takes the bank's events off CPU @moving_from. */
+	struct task_struct *mover;
+	int moving_from;
 
 	/* Every event; those that wait for a commit; those that are on the hardware. */
 	struct list_head open, starting, started;
@@ -117,12 +140,20 @@ struct uncore_bank {
 	struct irq_work report;
 	const char *trouble;
 
+	struct uncore_turns turns;
 	struct uncore_seats *seats;
 	struct uncore_box *boxes;
 };
 
-struct uncore_unit {
+struct uncore_queue {
 	struct pmu pmu;
+	struct uncore_unit *unit;
+	struct uncore_bank *bank;
+	struct list_head node;
+	char name[UNCORE_NAME_SIZE];
+};
+
+struct uncore_unit {
 	struct list_head node;
 	char name[UNCORE_NAME_SIZE];
 	const struct uncore_type *type;
@@ -130,15 +161,13 @@ struct uncore_unit {
 	int index;
 	/* For a channel, the memory controller, whose banks it shares. Otherwise itself. */
 	struct uncore_unit *host;
+	/* Both by socket. */
 	struct uncore_bank *banks;
+	struct uncore_queue *queues;
 	/* Its boxes in each bank, and those of them that some socket has been seen to have. */
 	unsigned long boxes;
 	unsigned long seen;
 	u64 poll_ns;
-
-	/* Set while this task takes the unit's events off CPU @moving_from. */
-	struct task_struct *mover;
-	int moving_from;
 };
 
 /* What an event needs of its boxes' seats, and what it was last given. */
@@ -167,8 +196,6 @@ struct uncore_event {
 	bool counting;
 	/* Part of what happened since perf last heard from it is unknown. */
 	bool lost;
-	/* It has ended up on a CPU from which its box cannot be reached. */
-	bool stranded;
 	/* The commit before which it can go on as if it had never been scheduled out. */
 	u64 resumes_in;
 
@@ -191,10 +218,14 @@ struct uncore_event {
 struct uncore_machine {
 	const struct uncore_platform *platform;
 	bool fronting;
+	/* Written under the hotplug lock. */
+	bool suspended;
 	unsigned int sockets;
 	/* The units that have banks of their own. @memory is one of them. */
 	struct list_head units;
 	struct uncore_unit *memory;
+	/* Those that share its banks. */
+	struct list_head channels;
 	/* The CPUs that are on line and not leaving. */
 	struct cpumask cpus;
 };
@@ -203,20 +234,15 @@ extern struct uncore_machine pmux_uncore;
 
 #define for_each_uncore_unit(unit)	list_for_each_entry(unit, &pmux_uncore.units, node)
 
-static inline struct uncore_unit *to_uncore_unit(struct pmu *pmu)
+static inline struct uncore_queue *to_uncore_queue(struct pmu *pmu)
 {
-	return container_of(pmu, struct uncore_unit, pmu);
+	return container_of(pmu, struct uncore_queue, pmu);
 }
 
 /* A package with two dies has two uncores, and counts as two sockets here. */
 static inline unsigned int uncore_socket_of(int cpu)
 {
 	return topology_logical_die_id(cpu);
-}
-
-static inline bool uncore_can_reach(const struct uncore_bank *bank, int cpu)
-{
-	return bank->unit->type->access->from_anywhere || uncore_socket_of(cpu) == bank->socket;
 }
 
 static inline unsigned int uncore_event_code(u64 config)
@@ -272,7 +298,8 @@ int pmux_uncore_watch_devices(struct device *dev);
 int pmux_uncore_find_children(struct perf_event *event, struct uncore_request *request);
 int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_request *request);
 void pmux_uncore_close_children(struct uncore_event *ue);
-void pmux_uncore_visit_children(void (*action)(struct perf_event *child));
+void pmux_uncore_suspend_children(void);
+void pmux_uncore_resume_children(void);
 
 /* hotplug.c */
 int pmux_uncore_follow_cpus(struct device *dev);
@@ -283,9 +310,9 @@ u64 pmux_uncore_memory_bits(void);
 int pmux_uncore_parse_memory_terms(struct perf_event *event, struct uncore_request *request);
 
 /* move.c */
-void pmux_uncore_move_events(struct uncore_unit *unit, int from, int to);
-void pmux_uncore_note_states(struct uncore_unit *unit);
-void pmux_uncore_restore_states(struct uncore_unit *unit);
+void pmux_uncore_move_events(struct uncore_bank *bank, int from, int to);
+void pmux_uncore_note_states(struct uncore_queue *queue);
+void pmux_uncore_restore_states(struct uncore_queue *queue);
 
 /* owner.c */
 struct module *pmux_uncore_get_rival(void);
@@ -294,8 +321,7 @@ struct module *pmux_uncore_get_rival(void);
 int pmux_uncore_bind_pci(struct device *dev);
 
 /* request.c */
-int pmux_uncore_parse(struct perf_event *event, struct uncore_unit *unit,
-		      struct uncore_request *request);
+int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request);
 const struct uncore_constraint *pmux_uncore_constraint(const struct uncore_type *type, u64 config);
 u8 pmux_uncore_allowed_counters(const struct uncore_type *type, u64 config);
 
@@ -303,6 +329,11 @@ u8 pmux_uncore_allowed_counters(const struct uncore_type *type, u64 config);
 int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved);
 void pmux_uncore_leave_seats(struct uncore_event *ue);
 int pmux_uncore_check_group(struct uncore_event *ue);
+
+/* turns.c */
+void pmux_uncore_init_turns(struct uncore_bank *bank);
+void pmux_uncore_ask_for_turn(const struct uncore_event *ue);
+bool pmux_uncore_must_yield(const struct uncore_event *ue);
 
 /* units.c */
 void pmux_uncore_name(char *name, const struct uncore_type *type, int index);

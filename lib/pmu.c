@@ -18,21 +18,31 @@ static int take_no_event(struct perf_event *event)
 	return -ENOENT;
 }
 
-int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs)
+static int add_pmu(struct device *dev, struct pmu *pmu, const char *name, int type)
 {
 	int (*event_init)(struct perf_event *event) = pmu->event_init;
 	int err;
 
-	if (!sysfs || sysfs->incomplete)
-		return -ENOMEM;
-
 	pmu->module = THIS_MODULE;
-	pmu->attr_groups = sysfs->groups;
 	pmu->event_init = take_no_event;
 	err = perf_pmu_register(pmu, name, type);
 	/* perf may publish the type before the PMU's contexts are ready for an event. */
 	smp_store_release(&pmu->event_init, event_init);
-	return err ?: devm_add_action_or_reset(sysfs->dev, remove_pmu, pmu);
+	return err ?: devm_add_action_or_reset(dev, remove_pmu, pmu);
+}
+
+int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs)
+{
+	if (!sysfs || sysfs->incomplete)
+		return -ENOMEM;
+	pmu->attr_groups = sysfs->groups;
+	return add_pmu(sysfs->dev, pmu, name, type);
+}
+
+int pmux_add_hidden_pmu(struct device *dev, struct pmu *pmu, const char *name)
+{
+	pmu->dev = PMU_NULL_DEV;
+	return add_pmu(dev, pmu, name, -1);
 }
 
 /* perf's bus is private, but every PMU's device points at it. */

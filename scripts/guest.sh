@@ -21,7 +21,7 @@
 # shellcheck source=sim/machines.sh
 . "$top/sim/machines.sh"
 
-machine=snb-ep kernel=7.3 perf='' tcg=icount timeout=900 log=$out/console.log
+machine=snb-ep kernel=7.3 perf='' tcg=icount timeout='' log=$out/console.log
 image='' memory=1G boot=() hardware=() files=() layers=()
 
 parse_options()
@@ -47,6 +47,8 @@ parse_options()
 		shift
 	done
 	perf=${perf:-${kernel/debug/7.3}}
+	[[ $kernel != debug ]] || timeout=${timeout:-3600}
+	timeout=${timeout:-900}
 	image=${image:-$(kernel_dir "$kernel")/vmlinux}
 }
 

@@ -4,19 +4,14 @@
  * thread of the core.
  *
  * Two things are fought over: the per-core offcore registers of Nehalem and
- * Westmere, and on Sandy Bridge the counter opposite one whose event leaks. perf
- * rotates events only on a CPU where one did not fit, so a thread that has all it
- * wants would never let go. When a thread is kept out by its sibling, the two
- * therefore take turns: one is barred from such claims, and both are made to
- * schedule their events again. That goes through perf, so time_running stays true.
+ * Westmere, and on Sandy Bridge the counter opposite one whose event leaks. When a
+ * thread is kept out by its sibling, the two take turns: one is barred from such
+ * claims, and both are made to schedule their events again.
  */
-#include <linux/random.h>
 #include <linux/topology.h>
 
 #include "core.h"
-
-/* A turn's length varies, so that it cannot keep step with perf's rotation. */
-#define TURN_MS		16
+#include "marker.h"
 
 #define BOTH_THREADS	GENMASK(CORE_THREADS - 1, 0)
 
@@ -258,31 +253,6 @@ void pmux_core_release(struct core_cpu *cpu, struct perf_event *event)
 	raw_spin_unlock(&cpu->shared->lock);
 }
 
-bool pmux_core_is_kick(const struct perf_event *event)
-{
-	return event->overflow_handler_context == &pmux_core;
-}
-
-static void never_called(struct perf_event *event, struct perf_sample_data *data,
-			 struct pt_regs *regs)
-{
-}
-
-/* A new pinned event makes perf schedule all of a CPU's again. This one uses no hardware. */
-static void kick(int number)
-{
-	struct perf_event_attr attr = {
-		.type	= pmux_core.driver->type,
-		.size	= sizeof(attr),
-		.pinned	= 1,
-	};
-	struct perf_event *event;
-
-	event = perf_event_create_kernel_counter(&attr, number, NULL, never_called, &pmux_core);
-	if (!IS_ERR(event))
-		perf_event_release_kernel(event);
-}
-
 /* The thread to bar next, as a bit. Never the same one twice: a pinned event cannot yield. */
 static u8 choose_barred(const struct core_shared *shared)
 {
@@ -303,7 +273,7 @@ static void reschedule(struct core_shared *shared, u8 thread, u8 barred)
 	cpu = thread ? shared->threads[__ffs(thread)] : NULL;
 	raw_spin_unlock_irq(&shared->lock);
 	if (cpu)
-		kick(cpu->number);
+		pmux_reschedule(pmux_core.driver, cpu->number);
 }
 
 static void next_turn(struct work_struct *work)
@@ -330,7 +300,7 @@ static void next_turn(struct work_struct *work)
 
 	/* Each thread gets one turn of every length. */
 	if (!shared->turn_length || !(trial || barred & BIT(1)))
-		shared->turn_length = msecs_to_jiffies(TURN_MS + get_random_u32() % TURN_MS);
+		shared->turn_length = pmux_turn_length();
 	queue_delayed_work(system_highpri_wq, &shared->next_turn, trial ? 0 : shared->turn_length);
 }
 
@@ -338,7 +308,7 @@ static void start_turns(struct irq_work *work)
 {
 	struct core_shared *shared = container_of(work, struct core_shared, start_turns);
 
-	queue_delayed_work(system_highpri_wq, &shared->next_turn, msecs_to_jiffies(TURN_MS));
+	queue_delayed_work(system_highpri_wq, &shared->next_turn, pmux_turn_length());
 }
 
 static void stop_turns(void *unused)

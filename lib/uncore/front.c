@@ -21,9 +21,11 @@ struct uncore_source {
 	struct uncore_bank *bank;
 	unsigned long boxes;
 	u64 config;
+	/* Its children were closed for a suspend. */
+	bool asleep;
 	/* The client's memory controller PMU does not hold its own module. */
 	struct module *driver;
-	/* One that loses its device becomes NULL, under the bank's lock and sources_lock. */
+	/* NULL without its device, and in a suspend. Set under the bank's lock and sources_lock. */
 	struct perf_event *children[UNCORE_MAX_BOXES];
 };
 
@@ -89,14 +91,27 @@ const struct uncore_access pmux_uncore_children = {
 	.count = count_child,
 };
 
-static void free_source(struct uncore_source *source)
+static void set_child(struct uncore_source *source, int channel, struct perf_event *child)
+{
+	struct perf_event *old = source->children[channel];
+
+	scoped_guard(raw_spinlock_irqsave, &source->bank->lock)
+		source->children[channel] = child;
+	if (old)
+		perf_event_release_kernel(old);
+}
+
+static void release_children(struct uncore_source *source)
 {
 	int i;
 
-	for (i = 0; i < UNCORE_MAX_BOXES; i++) {
-		if (source->children[i])
-			perf_event_release_kernel(source->children[i]);
-	}
+	for (i = 0; i < UNCORE_MAX_BOXES; i++)
+		set_child(source, i, NULL);
+}
+
+static void free_source(struct uncore_source *source)
+{
+	release_children(source);
 	module_put(source->driver);
 	kfree(source);
 }
@@ -140,7 +155,7 @@ static int create_children(struct uncore_source *source, int cpu)
 		child = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 		if (IS_ERR(child))
 			return PTR_ERR(child);
-		source->children[i] = child;
+		set_child(source, i, child);
 		if (local64_read(&child->hw.prev_count) == U64_MAX)
 			return -ENODEV;
 	}
@@ -194,10 +209,11 @@ static struct uncore_source *get_source(const struct uncore_request *request, u6
 static struct uncore_source *source_in(const struct perf_event *member,
 				       const struct uncore_request *request, u64 config)
 {
+	const struct pmu *pmu = &request->bank->unit->queues[request->bank->socket].pmu;
 	const struct uncore_event *ue = member->pmu_private;
 	int i;
 
-	for (i = 0; member->pmu == &request->bank->unit->pmu && i < UNCORE_MAX_SIGNALS; i++) {
+	for (i = 0; member->pmu == pmu && i < UNCORE_MAX_SIGNALS; i++) {
 		if (serves(ue->sources[i], request, config))
 			return ue->sources[i];
 	}
@@ -305,17 +321,29 @@ void pmux_uncore_close_children(struct uncore_event *ue)
 	}
 }
 
-void pmux_uncore_visit_children(void (*action)(struct perf_event *child))
+/* The driver's events do not survive a suspend: it restores no register, and moves no event. */
+void pmux_uncore_suspend_children(void)
 {
 	struct uncore_source *source;
-	int i;
 
 	guard(mutex)(&sources_lock);
 	list_for_each_entry(source, &sources, node) {
-		for (i = 0; i < UNCORE_MAX_BOXES; i++) {
-			if (source->children[i])
-				action(source->children[i]);
-		}
+		source->asleep = is_counting(source);
+		release_children(source);
+	}
+}
+
+/* Where this fails, the source's events find no child, and say so. */
+void pmux_uncore_resume_children(void)
+{
+	struct uncore_source *source;
+
+	guard(mutex)(&sources_lock);
+	list_for_each_entry(source, &sources, node) {
+		int cpu = READ_ONCE(source->bank->cpu);
+
+		if (source->asleep && cpu >= 0 && create_children(source, cpu))
+			release_children(source);
 	}
 }
 
@@ -333,11 +361,8 @@ static int device_leaves(struct notifier_block *block, unsigned long action, voi
 	list_for_each_entry(source, &sources, node) {
 		for (i = 0; i < UNCORE_MAX_BOXES; i++) {
 			child = source->children[i];
-			if (!child || child->pmu_private != dev_get_drvdata(dev))
-				continue;
-			scoped_guard(raw_spinlock_irqsave, &source->bank->lock)
-				source->children[i] = NULL;
-			perf_event_release_kernel(child);
+			if (child && child->pmu_private == dev_get_drvdata(dev))
+				set_child(source, i, NULL);
 		}
 	}
 	return NOTIFY_OK;

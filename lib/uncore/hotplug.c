@@ -12,9 +12,6 @@
 #include "pmux.h"
 #include "uncore.h"
 
-/* Written under the hotplug lock. */
-static bool suspended;
-
 static void sleep_bank(void *data)
 {
 	struct uncore_bank *bank = data;
@@ -46,7 +43,10 @@ static int uncore_online(unsigned int cpu)
 
 		if (bank->cpu >= 0)
 			continue;
-		if (!suspended)
+		if (bank->refuge >= 0)
+			pmux_uncore_move_events(bank, bank->refuge, cpu);
+		bank->refuge = -1;
+		if (!pmux_uncore.suspended)
 			survey_bank(bank);
 		scoped_guard(raw_spinlock_irqsave, &bank->lock)
 			WRITE_ONCE(bank->cpu, cpu);
@@ -74,21 +74,32 @@ static int uncore_offline(unsigned int cpu)
 
 		/*
 		 * perf ends the events of a CPU that goes. That is right for a socket that
-		 * leaves, but in a suspend they take refuge on the boot CPU. They stay there:
-		 * perf can only move all of a PMU's events at once.
+		 * leaves, but in a suspend they wait on the boot CPU for its return.
 		 */
-		if (heir < nr_cpu_ids)
-			pmux_uncore_move_events(unit, cpu, heir);
-		else if (suspended)
-			pmux_uncore_move_events(unit, cpu, cpumask_first(&pmux_uncore.cpus));
-		else if (!unit->type->access->from_anywhere)
+		if (heir < nr_cpu_ids) {
+			pmux_uncore_move_events(bank, cpu, heir);
+		} else if (pmux_uncore.suspended) {
+			bank->refuge = cpumask_first(&pmux_uncore.cpus);
+			pmux_uncore_move_events(bank, cpu, bank->refuge);
+		} else if (!unit->type->access->from_anywhere) {
 			sleep_bank(bank);
+		}
 	}
 	return 0;
 }
 
-/* Call @function for each bank that can be reached, on a CPU that can. Hotplug is locked. */
-static void on_each_bank(smp_call_func_t function)
+static void give_up(void *data)
+{
+	struct uncore_bank *bank = data;
+	struct uncore_event *ue;
+
+	guard(raw_spinlock_irqsave)(&bank->lock);
+	list_for_each_entry(ue, &bank->starting, node)
+		pmux_uncore_lose(ue, "the socket has not come back from suspend");
+}
+
+/* Call @function for each bank where it can be reached, or else @otherwise. Hotplug is locked. */
+static void on_each_bank(smp_call_func_t function, smp_call_func_t otherwise)
 {
 	struct uncore_unit *unit;
 	unsigned int socket;
@@ -101,6 +112,8 @@ static void on_each_bank(smp_call_func_t function)
 				smp_call_function_single(bank->cpu, function, bank, true);
 			else if (unit->type->access->from_anywhere)
 				function(bank);
+			else if (otherwise)
+				otherwise(bank);
 		}
 	}
 }
@@ -108,22 +121,21 @@ static void on_each_bank(smp_call_func_t function)
 static int uncore_suspend(struct device *dev)
 {
 	cpus_read_lock();
-	suspended = true;
-	on_each_bank(sleep_bank);
+	WRITE_ONCE(pmux_uncore.suspended, true);
+	on_each_bank(sleep_bank, NULL);
 	cpus_read_unlock();
-	/* The kernel's driver does not notice that its registers are reset. */
-	pmux_uncore_visit_children(perf_event_disable);
+	pmux_uncore_suspend_children();
 	return 0;
 }
 
 static int uncore_resume(struct device *dev)
 {
-	pmux_uncore_visit_children(perf_event_enable);
+	pmux_uncore_resume_children();
 	cpus_read_lock();
-	suspended = false;
 	/* Boxes that share a switch must all see it as firmware left it. */
-	on_each_bank(survey_bank);
-	on_each_bank(pmux_uncore_catch_up);
+	on_each_bank(survey_bank, NULL);
+	WRITE_ONCE(pmux_uncore.suspended, false);
+	on_each_bank(pmux_uncore_catch_up, give_up);
 	cpus_read_unlock();
 	return 0;
 }

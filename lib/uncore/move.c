@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Moving a unit's events to another CPU, with nothing lost and nothing switched on.
+ * Moving a bank's events to another CPU, with nothing lost and nothing switched on.
  *
  * perf_pmu_migrate_context() enables every event that it moves. To undo that after
  * it returns would also undo what a user did meanwhile, so both ends are dealt with
@@ -10,23 +10,21 @@
  */
 #include <linux/delay.h>
 
+#include "marker.h"
 #include "uncore.h"
 
 #define OPEN_TIMEOUT_MS	100
 
-/* Returns whether @visit returned true for any open event. */
-static bool visit_events(struct uncore_unit *unit, int cpu,
+/* Returns whether @visit returned true for any open event of @queue. */
+static bool visit_events(struct uncore_queue *queue, int cpu,
 			 bool (*visit)(struct uncore_event *ue, int cpu))
 {
 	struct uncore_event *ue;
-	unsigned int socket;
 	bool any = false;
 
-	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
-		struct uncore_bank *bank = &unit->banks[socket];
-
-		guard(raw_spinlock_irqsave)(&bank->lock);
-		list_for_each_entry(ue, &bank->open, open_node)
+	guard(raw_spinlock_irqsave)(&queue->bank->lock);
+	list_for_each_entry(ue, &queue->bank->open, open_node) {
+		if (ue->event->pmu == &queue->pmu)
 			any |= visit(ue, cpu);
 	}
 	return any;
@@ -73,51 +71,51 @@ static bool forget_state(struct uncore_event *ue, int cpu)
 	return false;
 }
 
-/* From the marker's del(). */
-void pmux_uncore_note_states(struct uncore_unit *unit)
+/* From a marker's del(). */
+void pmux_uncore_note_states(struct uncore_queue *queue)
 {
-	if (smp_processor_id() == unit->moving_from)
-		visit_events(unit, unit->moving_from, note_state);
+	if (READ_ONCE(queue->bank->mover) && smp_processor_id() == queue->bank->moving_from)
+		visit_events(queue, smp_processor_id(), note_state);
 }
 
 /* From pmu_disable(), during a move. */
-void pmux_uncore_restore_states(struct uncore_unit *unit)
+void pmux_uncore_restore_states(struct uncore_queue *queue)
 {
-	if (smp_processor_id() != unit->moving_from)
-		visit_events(unit, smp_processor_id(), restore_state);
+	if (smp_processor_id() != queue->bank->moving_from)
+		visit_events(queue, smp_processor_id(), restore_state);
 }
 
-/* On CPU @from, once no new event can choose it. */
-void pmux_uncore_move_events(struct uncore_unit *unit, int from, int to)
+static void move_queue(struct uncore_queue *queue, int from, int to)
 {
-	struct perf_event_attr attr = { .type = unit->pmu.type, .size = sizeof(attr), .pinned = 1 };
 	struct perf_event *marker;
-	unsigned int socket;
 	int waited = 0;
 
-	/* An event that has chosen it, but is not yet installed, would be left behind. */
-	while (visit_events(unit, from, is_being_opened) && waited++ < OPEN_TIMEOUT_MS)
+	/* An event that has chosen @from, but is not yet installed, would be left behind. */
+	while (visit_events(queue, from, is_being_opened) && waited++ < OPEN_TIMEOUT_MS)
 		fsleep(USEC_PER_MSEC);
 	/* These states serve if there is no memory for the marker. */
-	if (!visit_events(unit, from, note_state))
+	if (!visit_events(queue, from, note_state))
 		return;
 
-	unit->moving_from = from;
-	/* Pairs with uncore_disable(), which must see where the move is from. */
-	smp_store_release(&unit->mover, current);
-	marker = perf_event_create_kernel_counter(&attr, from, NULL, NULL, NULL);
-	perf_pmu_migrate_context(&unit->pmu, from, to);
-	visit_events(unit, to, forget_state);
-	WRITE_ONCE(unit->mover, NULL);
-	if (!IS_ERR(marker))
+	marker = pmux_open_marker(&queue->pmu, from);
+	perf_pmu_migrate_context(&queue->pmu, from, to);
+	visit_events(queue, to, forget_state);
+	if (marker)
 		perf_event_release_kernel(marker);
+}
+
+/* From a hotplug callback, once no new event can choose CPU @from. */
+void pmux_uncore_move_events(struct uncore_bank *bank, int from, int to)
+{
+	struct uncore_queue *queue;
+
+	bank->moving_from = from;
+	/* Pairs with uncore_disable(), which must see where the move is from. */
+	smp_store_release(&bank->mover, current);
+	list_for_each_entry(queue, &bank->queues, node)
+		move_queue(queue, from, to);
+	WRITE_ONCE(bank->mover, NULL);
 
 	/* Bring the timer over, and stop the counters that nobody has come back for. */
-	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
-		struct uncore_bank *bank = &unit->banks[socket];
-		int cpu = uncore_can_reach(bank, to) ? to : bank->cpu;
-
-		if (cpu >= 0)
-			smp_call_function_single(cpu, pmux_uncore_catch_up, bank, true);
-	}
+	smp_call_function_single(to, pmux_uncore_catch_up, bank, true);
 }

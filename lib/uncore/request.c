@@ -118,16 +118,16 @@ static int check_boxes(struct perf_event *event, const struct uncore_request *re
 	return 0;
 }
 
-static int find_boxes(struct perf_event *event, struct uncore_unit *unit,
-		      struct uncore_request *request)
+static int find_boxes(struct perf_event *event, struct uncore_request *request)
 {
-	unsigned int socket = uncore_socket_of(event->cpu);
+	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
+	const struct uncore_unit *unit = queue->unit;
 
-	if (!cpu_online(event->cpu) || socket >= pmux_uncore.sockets ||
-	    READ_ONCE(unit->banks[socket].cpu) < 0)
+	request->bank = queue->bank;
+	if (!cpu_online(event->cpu) || uncore_socket_of(event->cpu) != queue->bank->socket ||
+	    READ_ONCE(queue->bank->cpu) < 0)
 		return pmux_refuse(event, -ENODEV,
 				   "CPU %d is off line; use one in the PMU's cpumask", event->cpu);
-	request->bank = &unit->banks[socket];
 	request->boxes = unit->boxes & READ_ONCE(unit->host->seen);
 	if (pmux_uncore.fronting)
 		return pmux_uncore_find_children(event, request);
@@ -142,10 +142,9 @@ static int parse_raw(struct perf_event *event, const struct uncore_type *type,
 	       pmux_uncore_parse_filters(event, type, request);
 }
 
-/* @unit is the PMU that the user named. */
-int pmux_uncore_parse(struct perf_event *event, struct uncore_unit *unit,
-		      struct uncore_request *request)
+int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request)
 {
+	const struct uncore_unit *unit = to_uncore_queue(event->pmu)->unit;
 	bool sum = unit == pmux_uncore.memory;
 	/* A front's own type describes its children, not what they can count. */
 	const struct uncore_type *type = sum ? pmux_uncore.platform->memory : unit->type;
@@ -157,5 +156,5 @@ int pmux_uncore_parse(struct perf_event *event, struct uncore_unit *unit,
 		err = pmux_uncore_parse_memory_terms(event, request);
 	else
 		err = parse_raw(event, type, request);
-	return err ?: find_boxes(event, unit, request) ?: pmux_check_excludes(event);
+	return err ?: find_boxes(event, request) ?: pmux_check_excludes(event);
 }

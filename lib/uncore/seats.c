@@ -79,11 +79,7 @@ static int try_event(struct uncore_seats *scratch, const struct uncore_event *ue
 static int try_member(struct uncore_seats *scratch, const struct uncore_event *newcomer,
 		      const struct perf_event *member)
 {
-	const struct uncore_event *ue = member->pmu_private;
-
-	if (member->pmu != newcomer->event->pmu || ue->bank != newcomer->bank)
-		return 0;
-	return try_event(scratch, ue);
+	return member->pmu == newcomer->event->pmu ? try_event(scratch, member->pmu_private) : 0;
 }
 
 /* Could @ue run, with the group that it is joining, if they had the bank to themselves? */
@@ -93,6 +89,9 @@ int pmux_uncore_check_group(struct uncore_event *ue)
 	struct uncore_seats *scratch;
 	int err = 0;
 
+	if (leader->pmu != ue->event->pmu && leader->pmu->event_init == ue->event->pmu->event_init)
+		return pmux_refuse(ue->event, -EINVAL,
+				   "a group must keep to one PMU and one socket; split it");
 	/* One counter of each box, which the request has found free of other owners. */
 	if (leader == ue->event && ue->nr_taps <= hweight_long(ue->bank->unit->boxes))
 		return 0;

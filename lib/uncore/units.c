@@ -21,7 +21,6 @@ static struct uncore_unit *new_unit(struct device *dev, const struct uncore_type
 
 	if (!unit)
 		return NULL;
-	unit->pmu = pmux_uncore_pmu;
 	unit->type = type;
 	unit->index = index;
 	unit->host = unit;
@@ -33,6 +32,7 @@ static void quiesce_bank(void *data)
 {
 	struct uncore_bank *bank = data;
 
+	cancel_delayed_work_sync(&bank->turns.next);
 	hrtimer_cancel(&bank->poll);
 	irq_work_sync(&bank->report);
 }
@@ -50,21 +50,42 @@ static int init_bank(struct device *dev, struct uncore_unit *unit, unsigned int 
 		pmux_uncore_init_box(&bank->boxes[i], unit->type, unit->index + i);
 
 	raw_spin_lock_init(&bank->lock);
+	INIT_LIST_HEAD(&bank->queues);
 	INIT_LIST_HEAD(&bank->open);
 	INIT_LIST_HEAD(&bank->starting);
 	INIT_LIST_HEAD(&bank->started);
 	bank->unit = unit;
 	bank->socket = socket;
 	bank->cpu = -1;
+	bank->refuge = -1;
 	bank->dirty_on = -1;
 	bank->commits = 1;
 	/* Until the socket's first CPU finds what is there. */
 	bank->asleep = unit->type->access != &pmux_uncore_pci;
 	pmux_uncore_init_counting(bank);
+	pmux_uncore_init_turns(bank);
 
 	if (unit->type->access == &pmux_uncore_mmio && !socket)
 		err = pmux_uncore_map_imc(dev, bank->boxes);
 	return err ?: devm_add_action_or_reset(dev, quiesce_bank, bank);
+}
+
+static int add_queues(struct device *dev, struct uncore_unit *unit)
+{
+	unsigned int socket;
+
+	unit->queues = devm_kcalloc(dev, pmux_uncore.sockets, sizeof(*unit->queues), GFP_KERNEL);
+	if (!unit->queues)
+		return -ENOMEM;
+	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
+		struct uncore_queue *queue = &unit->queues[socket];
+
+		queue->pmu = pmux_uncore_pmu;
+		queue->unit = unit;
+		queue->bank = &unit->banks[socket];
+		list_add_tail(&queue->node, &queue->bank->queues);
+	}
+	return 0;
 }
 
 /* A unit for @boxes boxes of @type, from number @index. */
@@ -83,7 +104,20 @@ static int add_unit(struct device *dev, const struct uncore_type *type, int inde
 	for (socket = 0; !err && socket < pmux_uncore.sockets; socket++)
 		err = init_bank(dev, unit, socket);
 	list_add_tail(&unit->node, &pmux_uncore.units);
-	return err;
+	return err ?: add_queues(dev, unit);
+}
+
+static int add_channel(struct device *dev, struct uncore_unit *memory, int index)
+{
+	struct uncore_unit *unit = new_unit(dev, memory->type, index);
+
+	if (!unit)
+		return -ENOMEM;
+	unit->host = memory;
+	unit->banks = memory->banks;
+	unit->boxes = BIT(index);
+	list_add_tail(&unit->node, &pmux_uncore.channels);
+	return add_queues(dev, unit);
 }
 
 /* @others may be NULL. */
@@ -94,12 +128,15 @@ int pmux_uncore_create_units(struct device *dev, const struct uncore_type *memor
 
 	pmux_uncore.sockets = topology_max_packages() * topology_max_dies_per_package();
 	INIT_LIST_HEAD(&pmux_uncore.units);
+	INIT_LIST_HEAD(&pmux_uncore.channels);
 	err = add_unit(dev, memory, 0, memory->boxes);
 	if (err)
 		return err;
 	pmux_uncore.memory = list_first_entry(&pmux_uncore.units, struct uncore_unit, node);
 	strscpy(pmux_uncore.memory->name, "uncore", UNCORE_NAME_SIZE);
 
+	for (i = 0; !err && memory->name && i < memory->boxes; i++)
+		err = add_channel(dev, pmux_uncore.memory, i);
 	for (; others && *others; others++) {
 		for (i = 0; !err && i < (*others)->boxes; i++)
 			err = add_unit(dev, *others, i, 1);
@@ -113,7 +150,7 @@ int pmux_uncore_create_units(struct device *dev, const struct uncore_type *memor
  */
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *text)
 {
-	struct uncore_unit *unit = to_uncore_unit(dev_get_drvdata(dev));
+	struct uncore_unit *unit = to_uncore_queue(dev_get_drvdata(dev))->unit;
 	unsigned int socket;
 	cpumask_var_t cpus;
 	ssize_t length;
@@ -139,6 +176,16 @@ static int register_unit(struct device *dev, struct uncore_unit *unit)
 	bool sum = unit == pmux_uncore.memory;
 	const struct uncore_type *type = sum ? pmux_uncore.platform->memory : unit->type;
 	struct pmux_sysfs *sysfs = pmux_sysfs_new(dev);
+	unsigned int socket;
+	int err = 0;
+
+	/* These first, because socket 0's hands events to them. */
+	for (socket = 1; !err && socket < pmux_uncore.sockets; socket++) {
+		struct uncore_queue *queue = &unit->queues[socket];
+
+		scnprintf(queue->name, sizeof(queue->name), "socket%u_%s", socket, unit->name);
+		err = pmux_add_hidden_pmu(dev, &queue->pmu, queue->name);
+	}
 
 	pmux_sysfs_add(sysfs, PMUX_TOP, &dev_attr_cpumask.attr);
 	pmux_sysfs_add_formats(sysfs, type->formats);
@@ -146,19 +193,7 @@ static int register_unit(struct device *dev, struct uncore_unit *unit)
 		pmux_sysfs_add_aliases(sysfs, type->aliases);
 	if (sum)
 		pmux_uncore_add_memory_terms(sysfs);
-	return pmux_add_pmu(&unit->pmu, unit->name, -1, sysfs);
-}
-
-static int register_channel(struct device *dev, struct uncore_unit *memory, int index)
-{
-	struct uncore_unit *unit = new_unit(dev, memory->type, index);
-
-	if (!unit)
-		return -ENOMEM;
-	unit->host = memory;
-	unit->banks = memory->banks;
-	unit->boxes = BIT(index);
-	return register_unit(dev, unit);
+	return err ?: pmux_add_pmu(&unit->queues->pmu, unit->name, -1, sysfs);
 }
 
 /* Tell the log of each box that should be there and is not. Returns the foreign counters. */
@@ -187,8 +222,8 @@ static int report_boxes(const struct uncore_unit *unit)
 /* Returns the number of PMUs. */
 int pmux_uncore_register_units(struct device *dev)
 {
-	struct uncore_unit *memory = pmux_uncore.memory, *unit;
-	int pmus = 0, foreign = 0, err, i;
+	int pmus = 0, foreign = 0, err;
+	struct uncore_unit *unit;
 
 	for_each_uncore_unit(unit) {
 		if (!unit->seen)
@@ -201,8 +236,10 @@ int pmux_uncore_register_units(struct device *dev)
 	if (!pmus || pmux_uncore.fronting)
 		return pmus;
 
-	for_each_set_bit(i, &memory->seen, memory->type->name ? UNCORE_MAX_BOXES : 0) {
-		err = register_channel(dev, memory, i);
+	list_for_each_entry(unit, &pmux_uncore.channels, node) {
+		if (!(unit->boxes & unit->host->seen))
+			continue;
+		err = register_unit(dev, unit);
 		if (err)
 			return err;
 		pmus++;

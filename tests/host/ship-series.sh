@@ -46,13 +46,18 @@ checkpatch()
 		--strict --terse --no-summary --show-types --ignore FILE_PATH_CHANGES,ARCH_INCLUDE_LINUX "$@"
 }
 
-# build m|y: the whole kernel, with all that the patches so far offer.
+# build m|y: the whole kernel, with all that the patches so far offer. With "n" it has none
+# of that, and the kernel's uncore driver built in.
 build()
 {
 	{
 		# Built in, our uncore driver takes the place of the kernel's.
-		if [[ $1 == m ]]; then cat; else grep -v UNCORE; fi <tests/kernel/base.config
-		[[ ! -e $source/$home ]] ||
+		case $1 in
+		m) cat ;;
+		y) grep -v UNCORE ;;
+		n) sed /UNCORE/s/=m/=y/ ;;
+		esac <tests/kernel/base.config
+		[[ $1 == n || ! -e $source/$home ]] ||
 			sed -n "s/^config \(PERF_EVENTS_EXTRA\)$/CONFIG_\1=$1/p; s/^config \(.*\)/CONFIG_\1=y/p" \
 				"$source/$home/Kconfig"
 	} >"$scratch/config"
@@ -68,6 +73,12 @@ compile()
 	[[ ! -e $source/$home ]] || in_tree trixie make -s -j"$(nproc)" -C "$objects" "${parts[@]}" $home/
 }
 
+build_out_of_tree()
+{
+	copy_module "$scratch/module"
+	in_tree trixie make -s -j"$(nproc)" -C "$objects" M="$scratch/module" modules
+}
+
 # boot NAME "GUEST OPTIONS" TEST...: the kernel as last built, and its modules.
 boot()
 {
@@ -76,8 +87,8 @@ boot()
 	read -ra options <<<"$2"
 	rm -rf "$root"
 	in_tree trixie make -s -C "$objects" INSTALL_MOD_PATH="$root" modules_install
-	mkdir "$root/root"
-	find "$root/lib" -name pmu_extra.ko -exec cp {} "$root/root" \;
+	mkdir -p "$root/root" "$scratch/module"
+	find "$root/lib" "$scratch/module" -name pmu_extra.ko -exec cp {} "$root/root" \;
 	pack "$root" >"$scratch/modules.cpio"
 	scripts/guest.sh "${options[@]}" kernel=7.3 "image=$objects/vmlinux" "layer=$scratch/modules.cpio" \
 		"log=$out/series.console" -- "MACHINE=${options[0]#*=} /tests/run ${*:3}" |
@@ -114,3 +125,9 @@ echo "### host/ship-series.sh"
 silent "it can be built in" build y
 boot built-in machine=snb-ep ship/in-tree/built-in.sh
 boot built-in "machine=zen4 boot=initcall_blacklist=amd_ibs_init" ship/in-tree/built-in.sh
+echo "### host/ship-series.sh"
+silent "a kernel with intel_uncore built in builds" build n
+silent "and so does the module for it" build_out_of_tree
+boot ubuntu-like machine=snb-ep ship/in-tree/built-in-rival.sh
+boot ubuntu-like "machine=snb-ep boot=initcall_blacklist=intel_uncore_init" \
+	ship/in-tree/built-in-rival.sh

@@ -101,6 +101,35 @@ static void fairness(void)
 	check_turns("four sums and four events of one channel", fds, boxes, 8, 50);
 }
 
+/* Neither fits beside the other, so each side must give up all its counters at once. */
+static void group_turns(void)
+{
+	static const int boxes[] = { 1, 1, 1, 4, 4, 4 };
+	int fds[6];
+
+	announce("imc", .event = 4, .umask = 1, .cycles = 100000000, .rate = 1000000);
+	for (int i = 0; i < 6; i++)
+		fds[i] = event_open(i < 3 ? "uncore_imc_2/event=4,umask=3/" :
+					    "uncore/cas_count_read/",
+				    -1, 0, i % 3 ? fds[i - i % 3] : -1);
+	check_turns("a group of three sums and one of three channel events", fds, boxes, 6, 50);
+}
+
+static void crowded_channel(void)
+{
+	int far = first_cpu_of(1), neighbour = socket_event(0, "uncore_imc_1/cas_count_read/");
+	int far_sum = socket_event(far, "uncore/cas_count_read/"), crowded = -1;
+
+	for (int i = 0; i < 8; i++)
+		crowded = socket_event(0, "uncore_imc_0/event=1,umask=%d/", i);
+	sleep(1);
+	check_between(45, 55, percent_running(crowded), "eight events share a channel");
+	check(percent_running(neighbour) == 100 && percent_running(far_sum) == 100,
+	      "which costs other channels and sockets nothing");
+	check_equal(EINVAL, -event_try("uncore/cas_count_read/", -1, 0, far_sum),
+		    "a group cannot span sockets");
+}
+
 static void filter_turns(void)
 {
 	static const int boxes[] = { 1, 1 };
@@ -306,6 +335,8 @@ static const struct test_case cases[] = {
 	{ "neighbours", neighbours },
 	{ "channels", channels },
 	{ "fairness", fairness },
+	{ "group_turns", group_turns },
+	{ "crowded_channel", crowded_channel },
 	{ "filter_turns", filter_turns },
 	{ "constraints", constraints },
 	{ "clocks", clocks },

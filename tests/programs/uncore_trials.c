@@ -268,15 +268,14 @@ static void suspend(void)
 	check_equal(0, event_read(off).enabled, "a disabled one stays off");
 	if (slices[0])
 		check_equal(80, event_count(slices[0]), "a CBo's survives too");
-	if (far && !fronting)
-		check_equal(1200, event_count(far_sum), "and the other socket's memory traffic");
-	if (far) {
-		int parted = fronting ? far_sum : slices[1];
-
-		check(event_count(parted) == (fronting ? 600 : 40) &&
-		      percent_running(parted) < 90 && logged("parted events"),
-		      "one that cannot reach its socket says so");
+	check_equal(1200, event_count(far_sum), "and the last socket's memory traffic");
+	if (far && slices[1]) {
+		check_equal(80, event_count(slices[1]), "and its CBo's");
+		check_equal(100, percent_running(slices[1]), "which has run all the time");
 	}
+	enable(off);
+	dram_traffic(far, 30, 4);
+	check_equal(34, event_count(off), "the disabled one can be enabled");
 
 	far_sum = socket_event(far, "uncore/dram_write/");
 	dram_traffic(far, 0, 9);

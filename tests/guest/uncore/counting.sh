@@ -16,8 +16,8 @@ snb)
 	uncore_counts constraints clocks many_users
 	;;
 snb-ep)
-	uncore_counts neighbours channels fairness filter_turns constraints selections \
-		shared_filters
+	uncore_counts neighbours channels fairness group_turns crowded_channel filter_turns \
+		constraints selections shared_filters
 	perf stat -x';' -o /tmp/stat.out -I 100 --per-socket \
 		-e '{uncore/cas_count_read/,uncore/cas_count_write/}' \
 		sh -c 'workload cpu 0 read 5000; sleep 0.25; workload cpu 4 write 700'

@@ -43,8 +43,10 @@ snb-ep)
 	invalid "a reserved match bit" "bits 0x1 of match0" uncore_qpi_0/event=0x138,match0=1/
 	invalid "an address inside a line" "bits 0x8 of filter_addr" \
 		uncore_ha/event=0x20,umask=3,filter_addr=0x1008/
-	refused "five counters" EINVAL "split it" -C 0 uncore/dram_read/ uncore/dram_write/ \
-		uncore_imc_1/event=1/ uncore_imc_1/event=2/ uncore/dram_total/
+	refused "five counters" EINVAL "more counters.*split it" -C 0 uncore/dram_read/ \
+		uncore/dram_write/ uncore/event=1/ uncore/event=2/ uncore/dram_total/
+	refused "a group of two PMUs" EINVAL "keep to one PMU" -C 0 uncore/dram_read/ \
+		uncore_imc_1/event=1/
 	;;
 esac
 
