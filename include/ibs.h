@@ -106,6 +106,26 @@ static inline u64 ibs_to_count(enum ibs_kind kind, u64 count)
 	return kind == IBS_OP ? count << 32 : count / IBS_STEP << 16;
 }
 
+static inline bool ibs_source_is_wrong(union ibs_op_data3 access)
+{
+	return pmux_ibs.quirks & IBS_WRONG_SOURCES && (access.sw_pf || access.dc_miss_no_mab_alloc);
+}
+
+/* Of an access that missed the L1. */
+static inline bool ibs_surely_hit_l2(union ibs_op_data3 access)
+{
+	return !access.l2_miss && !(pmux_ibs.quirks & IBS_NO_L2_MISS) &&
+	       !ibs_source_is_wrong(access);
+}
+
+/* Does OpData2 tell anything of this access? */
+static inline bool ibs_has_source(union ibs_op_data3 access)
+{
+	return access.ld_op &&
+	       (access.dc_uc_mem_acc || (access.dc_miss && !ibs_surely_hit_l2(access))) &&
+	       !ibs_source_is_wrong(access);
+}
+
 /* cpus/ibs_quirks.c */
 u32 pmux_ibs_find_quirks(void);
 
@@ -129,7 +149,6 @@ void pmux_ibs_mask_interrupt(int offset);
 void pmux_ibs_take_sample(struct perf_event *event, u64 control, struct pt_regs *interrupted);
 
 /* source.c: NMI, for a load or a store. */
-bool pmux_ibs_has_source(union ibs_op_data3 access);
 u64 pmux_ibs_data_source(union ibs_op_data3 access, union ibs_op_data2 source);
 
 #endif /* PMUX_IBS_H */

@@ -14,6 +14,9 @@
 enum { OP_CONTROL, OP_IP, OP_DATA, OP_SOURCE, OP_ACCESS, OP_LINEAR, OP_PHYSICAL, OP_WORDS };
 enum { FETCH_CONTROL, FETCH_LINEAR, FETCH_PHYSICAL, FETCH_WORDS };
 
+/* Of OpData3. */
+#define MISS_LATENCY	GENMASK_ULL(47, 32)
+
 /* The branch target and OpData4, on processors that have them. */
 #define OPTIONAL_WORDS	2
 
@@ -71,7 +74,8 @@ static void save_raw(struct ibs_sample *sample, struct perf_event *event, int wo
 	perf_sample_save_raw_data(&sample->data, event, &sample->raw);
 }
 
-static void describe_fetch(struct ibs_sample *sample, struct perf_event *event, u64 control, u64 ip)
+static noinline void describe_fetch(struct ibs_sample *sample, struct perf_event *event,
+				    u64 control, u64 ip)
 {
 	union ibs_fetch_ctl status = { .val = control };
 	u64 *words = sample->record.words;
@@ -87,15 +91,19 @@ static void describe_fetch(struct ibs_sample *sample, struct perf_event *event, 
 	save_raw(sample, event, count);
 }
 
+static bool is_access(union ibs_op_data3 access)
+{
+	return access.ld_op || access.st_op;
+}
+
 static bool has_latency(union ibs_op_data3 access)
 {
 	return access.ld_op && access.dc_miss && !access.dc_uc_mem_acc;
 }
 
 /* Read the words about the op's memory access. Returns false if it fails the event's ldlat. */
-static bool read_access(const struct perf_event *event, u64 *words)
+static bool read_access(const struct perf_event *event, union ibs_op_data3 access, u64 *words)
 {
-	union ibs_op_data3 access = { .val = read_if(true, MSR_AMD64_IBSOPDATA3) };
 	const struct perf_event_attr *attr = &event->attr;
 	bool needs_linear = attr->sample_type & LINEAR_SAMPLES || attr->exclude_kernel;
 	bool needs_source = attr->sample_type & (PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC);
@@ -107,16 +115,13 @@ static bool read_access(const struct perf_event *event, u64 *words)
 		words[OP_LINEAR] = 0;
 	}
 	if (!has_latency(access))
-		access.dc_miss_lat = 0;
-	if (pmux_ibs.caps & IBS_CAPS_ZEN4 && !access.dc_phy_addr_valid)
-		access.tlb_refill_lat = 0;
+		access.val &= ~MISS_LATENCY;
 	/* The hardware's filter is coarser. */
 	if (attr->config1 && access.dc_miss_lat <= attr->config1)
 		return false;
 
 	words[OP_ACCESS] = access.val;
-	words[OP_SOURCE] = read_if(needs_source && pmux_ibs_has_source(access),
-				   MSR_AMD64_IBSOPDATA2);
+	words[OP_SOURCE] = read_if(needs_source && ibs_has_source(access), MSR_AMD64_IBSOPDATA2);
 	words[OP_PHYSICAL] = read_if(event->hw.flags & IBS_EVENT_PHYSICAL &&
 				     access.dc_phy_addr_valid &&
 				     (access.dc_lin_addr_valid || !(pmux_ibs.caps & IBS_CAPS_ZEN4)),
@@ -130,7 +135,7 @@ static void save_access(struct perf_sample_data *data, u64 sample_type, const u6
 	union ibs_op_data2 source = { .val = words[OP_SOURCE] };
 	union ibs_op_data op = { .val = words[OP_DATA] };
 
-	if (!access.ld_op && !access.st_op)
+	if (!is_access(access))
 		return;
 
 	data->sample_flags |= PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_TYPE;
@@ -148,14 +153,19 @@ static void save_access(struct perf_sample_data *data, u64 sample_type, const u6
 	}
 }
 
-static void save_raw_op(struct ibs_sample *sample, struct perf_event *event)
+static noinline void save_raw_op(struct ibs_sample *sample, struct perf_event *event, u64 ip)
 {
 	u64 *words = sample->record.words;
+	union ibs_op_data3 access = { .val = words[OP_ACCESS] };
 	union ibs_op_data op = { .val = words[OP_DATA] };
 	int count = OP_WORDS;
 	u64 target;
 
+	if (pmux_ibs.caps & IBS_CAPS_ZEN4 && !access.dc_phy_addr_valid)
+		access.tlb_refill_lat = 0;
 	words[OP_CONTROL] = raw_control(event, 0);
+	words[OP_IP] = ip;
+	words[OP_ACCESS] = access.val;
 	if (pmux_ibs.caps & IBS_CAPS_BRNTRGT) {
 		target = read_if(op.op_brn_ret, MSR_AMD64_IBSBRTARGET);
 		words[count++] = is_hidden(event, target) ? 0 : target;
@@ -166,27 +176,30 @@ static void save_raw_op(struct ibs_sample *sample, struct perf_event *event)
 }
 
 /* Returns false if the event does not want this sample after all. */
-static noinline bool describe(struct ibs_sample *sample, struct perf_event *event, u64 control,
-			      u64 ip, u64 op_data)
+static bool describe(struct ibs_sample *sample, struct perf_event *event, u64 control, u64 ip,
+		     u64 op_data)
 {
 	u64 sample_type = event->attr.sample_type;
 	u64 *words = sample->record.words;
+	union ibs_op_data3 access;
 
 	if (event->hw.idx == IBS_FETCH) {
 		describe_fetch(sample, event, control, ip);
 		return true;
 	}
 
-	if (!read_access(event, words))
+	access.val = read_if(true, MSR_AMD64_IBSOPDATA3);
+	if (!is_access(access) && !(sample_type & PERF_SAMPLE_RAW))
+		return !event->attr.config1;
+	if (!read_access(event, access, words))
 		return false;
 	if (!(pmux_ibs.caps & IBS_CAPS_RIPINVALIDCHK))
 		op_data = read_if(sample_type & (PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT_STRUCT),
 				  MSR_AMD64_IBSOPDATA);
-	words[OP_IP] = ip;
 	words[OP_DATA] = op_data;
 	save_access(&sample->data, sample_type, words);
 	if (sample_type & PERF_SAMPLE_RAW)
-		save_raw_op(sample, event);
+		save_raw_op(sample, event, ip);
 	return true;
 }
 

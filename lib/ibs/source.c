@@ -47,25 +47,6 @@ static const struct supplier *find_supplier(union ibs_op_data2 source)
 	return &zen4_suppliers[code < ARRAY_SIZE(zen4_suppliers) ? code : 0];
 }
 
-static bool source_is_wrong(union ibs_op_data3 access)
-{
-	return pmux_ibs.quirks & IBS_WRONG_SOURCES && (access.sw_pf || access.dc_miss_no_mab_alloc);
-}
-
-/* Of an access that missed the L1. */
-static bool surely_hit_l2(union ibs_op_data3 access)
-{
-	return !access.l2_miss && !(pmux_ibs.quirks & IBS_NO_L2_MISS) && !source_is_wrong(access);
-}
-
-/* Does OpData2 tell anything of this access? */
-bool pmux_ibs_has_source(union ibs_op_data3 access)
-{
-	if (!access.ld_op || source_is_wrong(access))
-		return false;
-	return access.dc_uc_mem_acc || (access.dc_miss && !surely_hit_l2(access));
-}
-
 static u64 level_and_snoop(union ibs_op_data3 access, union ibs_op_data2 source)
 {
 	const struct supplier *supplier = find_supplier(source);
@@ -77,7 +58,7 @@ static u64 level_and_snoop(union ibs_op_data3 access, union ibs_op_data2 source)
 									HIT(UNC) | KIND(UNC));
 	if (!access.dc_miss)
 		return snoop | HIT(L1) | KIND(L1);
-	if (surely_hit_l2(access))
+	if (ibs_surely_hit_l2(access))
 		return snoop | HIT(L2) | KIND(L2);
 
 	if (supplier->snooped && !source.cache_hit_st &&
@@ -107,7 +88,7 @@ static u64 translation(union ibs_op_data3 access)
 	       (access.dc_l2tlb_miss ? PERF_MEM_S(TLB, MISS) : PERF_MEM_S(TLB, HIT));
 }
 
-/* @source is zero unless pmux_ibs_has_source(). */
+/* @source is zero unless ibs_has_source(). */
 u64 pmux_ibs_data_source(union ibs_op_data3 access, union ibs_op_data2 source)
 {
 	return (access.ld_op ? PERF_MEM_S(OP, LOAD) : PERF_MEM_S(OP, STORE)) |
