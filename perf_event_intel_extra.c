@@ -89,28 +89,34 @@ static void core_enable(struct pmu *pmu)
 		pmux_core_commit(cpu);
 }
 
-static void core_start(struct perf_event *event, int flags)
+static __always_inline void start_event(struct core_cpu *cpu, struct perf_event *event)
 {
-	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
-
-	if (!(event->hw.state & PERF_HES_STOPPED))
-		return;
 	event->hw.state = 0;
-	pmux_period_start(event);
+	if (is_sampling_event(event))
+		pmux_period_start(event);
 	__set_bit(event->hw.idx, &cpu->pending);
 	if (!cpu->batching)
+		pmux_core_commit(cpu);
+}
+
+static void core_start(struct perf_event *event, int flags)
+{
+	if (event->hw.state & PERF_HES_STOPPED)
+		start_event(this_cpu_ptr(&pmux_core_cpu), event);
+}
+
+static __always_inline void stop_event(struct core_cpu *cpu, struct perf_event *event)
+{
+	pmux_core_halt(cpu, event, event->hw.idx);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (!cpu->batching && !in_nmi())
 		pmux_core_commit(cpu);
 }
 
 /* Also in NMI, which sees to the overflowed counter itself. */
 static void core_stop(struct perf_event *event, int flags)
 {
-	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
-
-	pmux_core_halt(cpu, event, event->hw.idx);
-	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (!cpu->batching && !in_nmi())
-		pmux_core_commit(cpu);
+	stop_event(this_cpu_ptr(&pmux_core_cpu), event);
 }
 
 static void update_mapped_page(struct perf_event *event)
@@ -133,20 +139,22 @@ static int core_add(struct perf_event *event, int flags)
 	if (pmux_core_claim(cpu, event))
 		return -EAGAIN;
 	if (flags & PERF_EF_START)
-		core_start(event, PERF_EF_RELOAD);
+		start_event(cpu, event);
 	update_mapped_page(event);
 	return 0;
 }
 
 static void core_del(struct perf_event *event, int flags)
 {
+	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);
+
 	if (unlikely(pmux_is_marker(event)))
 		return;
 
-	core_stop(event, PERF_EF_UPDATE);
+	stop_event(cpu, event);
 	if (is_sampling_event(event))
 		pmux_forget_held(event);
-	pmux_core_release(this_cpu_ptr(&pmux_core_cpu), event);
+	pmux_core_release(cpu, event);
 	update_mapped_page(event);
 }
 

@@ -80,6 +80,7 @@ struct core_request {
  *   extra_reg.config	the value that it needs in an extra register
  *   extra_reg.alloc	the rows that would do, as bits; 0 if it needs none
  *   extra_reg.idx	the row that it has
+ *   extra_reg.reg	that row's slot, while it is scheduled
  */
 #define CORE_EVENT_LEAKS	0x1
 
@@ -88,7 +89,7 @@ struct core_shared {
 	/* Also covers each thread's @counters. */
 	raw_spinlock_t lock;
 	struct core_cpu *threads[CORE_THREADS];
-	/* By core_slot(). */
+	/* By slot. */
 	struct pmux_shared_regs regs;
 	/* Written without the lock, by a holder, once the register has the value. */
 	u64 written[CORE_MAX_EXTRA_REGS];
@@ -131,7 +132,11 @@ struct core_cpu {
 	u64 global_usable, global_on, global_off;
 	struct core_registers programmed;
 	struct core_shared *shared;
+	/* Under its lock. */
+	struct core_cpu *sibling;
 	int number, thread;
+	/* By row: where its extra register is accounted. A per-thread one has a slot for each. */
+	u8 slot[CORE_MAX_EXTRA_REGS];
 
 	/* The NMI's; on its stack this would be cleared each time. */
 	struct perf_sample_data sample;
@@ -145,18 +150,6 @@ struct core_cpu {
 };
 
 DECLARE_PER_CPU(struct core_cpu, pmux_core_cpu);
-
-/* Where an extra register is accounted: a per-thread one has a slot for each thread. */
-static inline int core_slot(const struct core_cpu *cpu, int row)
-{
-	return pmux_core.model->extra_regs[row].per_core ? row :
-	       row + cpu->thread * CORE_MAX_EXTRA_REGS;
-}
-
-static inline struct core_cpu *core_sibling(const struct core_cpu *cpu)
-{
-	return cpu->shared->threads[!cpu->thread];
-}
 
 /* The rows that we can program: without PEBS, the others count nothing known. */
 static inline bool core_row_is_ours(const struct core_extra_reg *reg)

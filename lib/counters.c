@@ -12,7 +12,7 @@
  * places that their events could go, to a free counter. Shift each event on that
  * path along it, and return the wanted counter that is left free.
  */
-static int make_room(struct pmux_counters *counters, u16 wanted, pmux_moved_fn *moved)
+static noinline int make_room(struct pmux_counters *counters, u16 wanted, pmux_moved_fn *moved)
 {
 	s8 queue[PMUX_MAX_COUNTERS], reached_from[PMUX_MAX_COUNTERS];
 	int from = NEWCOMER, head = 0, tail = 0, to;

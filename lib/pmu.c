@@ -18,12 +18,32 @@ static int take_no_event(struct perf_event *event)
 	return -ENOENT;
 }
 
+/*
+ * perf has a PMU disabled whenever it adds a group, and our add() allocates at once.
+ * So a transaction has nothing to do, not even to disable the PMU as perf's default would.
+ */
+static void start_no_txn(struct pmu *pmu, unsigned int flags)
+{
+}
+
+static int commit_no_txn(struct pmu *pmu)
+{
+	return 0;
+}
+
+static void cancel_no_txn(struct pmu *pmu)
+{
+}
+
 static int add_pmu(struct device *dev, struct pmu *pmu, const char *name, int type)
 {
 	int (*event_init)(struct perf_event *event) = pmu->event_init;
 	int err;
 
 	pmu->module = THIS_MODULE;
+	pmu->start_txn = start_no_txn;
+	pmu->commit_txn = commit_no_txn;
+	pmu->cancel_txn = cancel_no_txn;
 	pmu->event_init = take_no_event;
 	err = perf_pmu_register(pmu, name, type);
 	/* perf may publish the type before the PMU's contexts are ready for an event. */

@@ -41,7 +41,7 @@ void pmux_core_pause(struct core_cpu *cpu)
 	if (cpu->paused)
 		return;
 	/* A borrowed context shows us one event at a time, so we would resume in mid-group. */
-	if (pmux_core.borrowed_context && !native_read_msr(MSR_CORE_PERF_GLOBAL_CTRL))
+	if (pmux_core.borrowed_context && !native_rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL))
 		return;
 	WRITE_ONCE(cpu->paused, true);
 	native_wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, cpu->global_off);
@@ -105,7 +105,7 @@ void pmux_core_write_selector(struct core_cpu *cpu, int counter, u64 selector)
 }
 
 /* Right whether a per-core register is really shared, or each thread has its own after all. */
-static bool extra_holds(const struct core_cpu *cpu, int row, u64 value)
+static inline bool extra_holds(const struct core_cpu *cpu, int row, u64 value)
 {
 	return cpu->programmed.extra[row] == value &&
 	       (READ_ONCE(cpu->shared->written[row]) == value ||
@@ -135,6 +135,15 @@ void pmux_core_update(struct perf_event *event, int counter)
 	pmux_period_advance(event, delta);
 }
 
+/* The same from the counter's value @now, where no NMI can come between. */
+static __always_inline void advance_to(struct perf_event *event, u64 now)
+{
+	u64 delta = (now - local64_read(&event->hw.prev_count)) & COUNTER_MASK;
+
+	local64_add(delta, &event->hw.prev_count);
+	pmux_period_advance(event, delta);
+}
+
 /* Stop @event counting on @counter. Also in NMI, from the overflow of any event here. */
 void pmux_core_halt(struct core_cpu *cpu, struct perf_event *event, int counter)
 {
@@ -144,11 +153,11 @@ void pmux_core_halt(struct core_cpu *cpu, struct perf_event *event, int counter)
 
 	/* From here on the NMI leaves the counter alone. */
 	barrier();
-	pmux_core_update(event, counter);
-	if (event->hw.flags & CORE_EVENT_LEAKS)
+	if (unlikely(event->hw.flags & CORE_EVENT_LEAKS))
 		pmux_core_write_selector(cpu, counter, 0);
 	else if (is_sampling_event(event))
 		__set_bit(counter, &cpu->to_park);
+	advance_to(event, core_read_counter(counter));
 }
 
 /*
@@ -196,34 +205,8 @@ static bool changes_general_selector(const struct core_cpu *cpu)
 	return false;
 }
 
-/* Saves a counting event the write. */
-static bool adopt_value(struct perf_event *event, int counter)
+static __always_inline void mark_running(struct core_cpu *cpu, unsigned long counter)
 {
-	u64 value = core_read_counter(counter);
-
-	local64_set(&event->hw.prev_count, value);
-	return value >= COUNTER_SIGN && value <= COUNTER_MASK - FAR_ENOUGH;
-}
-
-static void start_counter(struct core_cpu *cpu, int counter)
-{
-	struct perf_event *event = cpu->counters.event[counter];
-	struct hw_perf_event *hw = &event->hw;
-	bool fresh = cpu->programmed.selector[counter] != hw->config;
-
-	/* So that events which start together count the same stretch. */
-	if (hw->config & SELECT_MOVING && !cpu->left_paused && !pmux_core.borrowed_context)
-		pmux_core_pause(cpu);
-
-	if (hw->extra_reg.alloc && !extra_holds(cpu, hw->extra_reg.idx, hw->extra_reg.config))
-		pmux_core_write_extra(cpu, hw->extra_reg.idx, hw->extra_reg.config);
-	if (fresh)
-		pmux_core_write_selector(cpu, counter, hw->config);
-	if (fresh || is_sampling_event(event) || !adopt_value(event, counter)) {
-		hold_still(cpu, BIT(counter));
-		arm(event, counter);
-	}
-
 	__clear_bit(counter, &cpu->to_park);
 	__clear_bit(counter, &cpu->pending);
 	/* The NMI must find the counter armed. */
@@ -231,7 +214,59 @@ static void start_counter(struct core_cpu *cpu, int counter)
 	__set_bit(counter, &cpu->running);
 }
 
-static void park_counters(struct core_cpu *cpu)
+/* Start a counting event with no write, if it finds its selector as it left it. */
+static __always_inline void carry_on(struct core_cpu *cpu, struct perf_event *event,
+				     unsigned long counter)
+{
+	u64 value;
+
+	if (cpu->programmed.selector[counter] != event->hw.config || is_sampling_event(event))
+		return;
+	value = core_read_counter(counter);
+	if (value < COUNTER_SIGN || value > COUNTER_MASK - FAR_ENOUGH)
+		return;
+	local64_set(&event->hw.prev_count, value);
+	mark_running(cpu, counter);
+}
+
+static noinline void program_pending(struct core_cpu *cpu)
+{
+	int counter;
+
+	if (pmux_core.model->counting->needs_reset_sequence && changes_general_selector(cpu))
+		run_reset_sequence(cpu);
+	for_each_counter(counter, cpu->pending) {
+		struct perf_event *event = cpu->counters.event[counter];
+
+		if (cpu->programmed.selector[counter] != event->hw.config)
+			pmux_core_write_selector(cpu, counter, event->hw.config);
+		hold_still(cpu, BIT(counter));
+		arm(event, counter);
+		mark_running(cpu, counter);
+	}
+}
+
+static noinline void start_pending(struct core_cpu *cpu)
+{
+	unsigned long counter;
+
+	for_each_counter(counter, cpu->pending) {
+		struct perf_event *event = cpu->counters.event[counter];
+		const struct hw_perf_event_extra *extra = &event->hw.extra_reg;
+
+		/* So that events which start together count the same stretch. */
+		if (!cpu->left_paused && event->hw.config & SELECT_MOVING &&
+		    !pmux_core.borrowed_context)
+			pmux_core_pause(cpu);
+		if (extra->alloc && unlikely(!extra_holds(cpu, extra->idx, extra->config)))
+			pmux_core_write_extra(cpu, extra->idx, extra->config);
+		carry_on(cpu, event, counter);
+	}
+	if (cpu->pending)
+		program_pending(cpu);
+}
+
+static noinline void park_counters(struct core_cpu *cpu)
 {
 	int counter;
 
@@ -245,21 +280,18 @@ static void park_counters(struct core_cpu *cpu)
 /* Bring the hardware up to date with the starts and stops so far. Not in NMI. */
 void pmux_core_commit(struct core_cpu *cpu)
 {
-	int counter;
-
 	/* The built-in driver may have resumed since we paused, so no write may rely on that. */
 	if (pmux_core.takeover && cpu->paused) {
 		cpu->left_paused = true;
 		WRITE_ONCE(cpu->paused, false);
 	}
-	if (pmux_core.model->counting->needs_reset_sequence && changes_general_selector(cpu))
-		run_reset_sequence(cpu);
-	for_each_counter(counter, cpu->pending)
-		start_counter(cpu, counter);
-	park_counters(cpu);
+	if (cpu->pending)
+		start_pending(cpu);
+	if (unlikely(cpu->to_park))
+		park_counters(cpu);
 
 	/* In a borrowed context, resuming later would be in the middle of a group. */
-	if ((cpu->paused || cpu->left_paused) && (cpu->running || pmux_core.borrowed_context))
+	if ((cpu->running || pmux_core.borrowed_context) && (cpu->left_paused || cpu->paused))
 		resume(cpu);
 }
 
@@ -268,14 +300,12 @@ static __always_inline bool service(struct core_cpu *cpu, unsigned long counter,
 				    struct pt_regs *regs)
 {
 	struct perf_event *event = cpu->counters.event[counter];
-	u64 now = core_read_counter(counter), delta;
+	u64 now = core_read_counter(counter);
 
 	if (now & COUNTER_SIGN)
 		return false;
 
-	delta = (now - local64_read(&event->hw.prev_count)) & COUNTER_MASK;
-	local64_add(delta, &event->hw.prev_count);
-	pmux_period_advance(event, delta);
+	advance_to(event, now);
 	if (is_sampling_event(event) && pmux_period_is_over(event)) {
 		perf_sample_data_init(&cpu->sample, 0, pmux_period_end(event));
 		pmux_overflow(event, &cpu->sample, regs);

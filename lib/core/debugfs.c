@@ -38,7 +38,7 @@ static void print_holders(struct seq_file *file, const struct core_cpu *cpu, int
 		const struct perf_event *event = cpu->counters.event[counter];
 
 		if (event && event->hw.extra_reg.alloc &&
-		    core_slot(cpu, event->hw.extra_reg.idx) == slot) {
+		    event->hw.extra_reg.reg == slot) {
 			seq_putc(file, ' ');
 			print_name(file, cpu, counter);
 		}
@@ -61,13 +61,13 @@ static void print_cpu(void *file)
 
 	raw_spin_lock(&cpu->shared->lock);
 	for (row = 0; regs[row].code; row++) {
-		if (!cpu->shared->regs.users[core_slot(cpu, row)])
+		if (!cpu->shared->regs.users[cpu->slot[row]])
 			continue;
 		rdmsrq(regs[row].msr, value);
 		seq_printf(file, "cpu%d/%#x value=%#llx scope=%s holders:", cpu->number,
 			   regs[row].msr, value, regs[row].per_core ? "core" : "thread");
 		for (thread = 0; thread < CORE_THREADS; thread++)
-			print_holders(file, cpu->shared->threads[thread], core_slot(cpu, row));
+			print_holders(file, cpu->shared->threads[thread], cpu->slot[row]);
 		seq_putc(file, '\n');
 	}
 	raw_spin_unlock(&cpu->shared->lock);

@@ -231,7 +231,7 @@ static void inherit_found_extra(struct core_cpu *cpu)
 	int row;
 
 	raw_spin_lock(&cpu->shared->lock);
-	sibling = core_sibling(cpu);
+	sibling = cpu->sibling;
 	for (row = 0; sibling && regs[row].code; row++) {
 		if (regs[row].per_core)
 			cpu->found.extra[row] = sibling->found.extra[row];
@@ -275,7 +275,7 @@ static void return_extra_regs(struct core_cpu *cpu)
 	raw_spin_lock(&cpu->shared->lock);
 	for (row = 0; regs[row].code; row++) {
 		if (cpu->programmed.extra[row] != cpu->found.extra[row] &&
-		    !cpu->shared->regs.users[core_slot(cpu, row)])
+		    !cpu->shared->regs.users[cpu->slot[row]])
 			pmux_core_write_extra(cpu, row, cpu->found.extra[row]);
 	}
 	raw_spin_unlock(&cpu->shared->lock);

@@ -20,8 +20,9 @@ static DEFINE_RAW_SPINLOCK(join_lock);
 /* A core's state is that of whichever thread came first, and outlasts that thread. */
 void pmux_core_join_sibling(struct core_cpu *cpu)
 {
+	const struct core_extra_reg *regs = pmux_core.model->extra_regs;
 	struct core_shared *shared = &cpu->own_shared;
-	int other;
+	int other, row;
 
 	raw_spin_lock(&join_lock);
 	for_each_cpu(other, topology_sibling_cpumask(cpu->number))
@@ -31,6 +32,11 @@ void pmux_core_join_sibling(struct core_cpu *cpu)
 	cpu->shared = shared;
 	cpu->thread = !!shared->threads[0];
 	shared->threads[cpu->thread] = cpu;
+	cpu->sibling = shared->threads[!cpu->thread];
+	if (cpu->sibling)
+		cpu->sibling->sibling = cpu;
+	for (row = 0; regs[row].code; row++)
+		cpu->slot[row] = regs[row].per_core ? row : row + cpu->thread * CORE_MAX_EXTRA_REGS;
 	raw_spin_unlock(&shared->lock);
 	raw_spin_unlock(&join_lock);
 }
@@ -42,6 +48,8 @@ void pmux_core_leave_sibling(struct core_cpu *cpu)
 	raw_spin_lock(&join_lock);
 	raw_spin_lock(&shared->lock);
 	shared->threads[cpu->thread] = NULL;
+	if (cpu->sibling)
+		cpu->sibling->sibling = NULL;
 	shared->starved = 0;
 	shared->barred = 0;
 	cpu->shared = NULL;
@@ -59,31 +67,30 @@ static bool needs_per_core_reg(const struct perf_event *event)
 static int claim_extra(struct core_cpu *cpu, struct hw_perf_event *hw)
 {
 	int row = __ffs(hw->extra_reg.alloc);
-	int offset = core_slot(cpu, row) - row;
+	int offset = cpu->slot[row] - row;
 	struct pmux_need need = { hw->extra_reg.config, hw->extra_reg.alloc << offset };
 
 	if (pmux_shared_regs_claim(&cpu->shared->regs, &need, 1))
 		return -EAGAIN;
+	hw->extra_reg.reg = need.reg;
 	hw->extra_reg.idx = need.reg - offset;
 	hw->config &= ~SELECT_CODE;
 	hw->config |= pmux_core.model->extra_regs[hw->extra_reg.idx].code;
 	return 0;
 }
 
-static inline void release_extra(struct core_cpu *cpu, const struct hw_perf_event *hw)
+static inline void release_extra(struct core_shared *shared, const struct hw_perf_event *hw)
 {
-	struct pmux_need need;
+	struct pmux_need need = { .reg = hw->extra_reg.reg };
 
-	if (!hw->extra_reg.alloc)
-		return;
-	need.reg = core_slot(cpu, hw->extra_reg.idx);
-	pmux_shared_regs_release(&cpu->shared->regs, &need, 1);
+	if (hw->extra_reg.alloc)
+		pmux_shared_regs_release(&shared->regs, &need, 1);
 }
 
 /* The counters that @event must avoid, lest it corrupt the sibling's count or they its. */
 static inline u16 opposed_counters(const struct core_cpu *cpu, const struct perf_event *event)
 {
-	const struct core_cpu *sibling = core_sibling(cpu);
+	const struct core_cpu *sibling = cpu->sibling;
 
 	if (!sibling)
 		return 0;
@@ -155,9 +162,11 @@ static int claim_counter(struct core_cpu *cpu, struct perf_event *event)
 
 static inline void release_all(struct core_cpu *cpu, const struct hw_perf_event *hw)
 {
-	pmux_counters_release(&cpu->counters, hw->idx);
-	cpu->leaking &= ~BIT(hw->idx);
-	release_extra(cpu, hw);
+	int counter = hw->idx;
+
+	pmux_counters_release(&cpu->counters, counter);
+	cpu->leaking &= ~BIT(counter);
+	release_extra(cpu->shared, hw);
 }
 
 static bool holds_per_core_reg(const struct core_cpu *cpu)
@@ -195,25 +204,30 @@ static bool must_yield(const struct core_cpu *cpu, const struct perf_event *even
 /* Most events come back to find their counter and register free, and as they left them. */
 static bool claim_as_before(struct core_cpu *cpu, struct perf_event *event)
 {
-	struct pmux_shared_regs *regs = &cpu->shared->regs;
-	const struct hw_perf_event *hw = &event->hw;
-	u16 allowed = allowed_counters(cpu, event);
+	struct core_shared *shared = cpu->shared;
+	struct hw_perf_event *hw = &event->hw;
+	unsigned long counter = hw->idx;
+	u16 allowed;
 
-	if (!(allowed & ~cpu->counters.used & BIT(hw->idx)) ||
-	    cpu->programmed.selector[hw->idx] != hw->config ||
-	    hw->flags & CORE_EVENT_LEAKS || cpu->shared->barred)
+	if (counter >= CORE_COUNTERS || hw->flags & CORE_EVENT_LEAKS || shared->barred)
 		return false;
-	if (hw->extra_reg.alloc &&
-	    !pmux_shared_regs_join(regs, core_slot(cpu, hw->extra_reg.idx), hw->extra_reg.config))
+	allowed = allowed_counters(cpu, event);
+	if (!(allowed & ~cpu->counters.used & BIT(counter)) ||
+	    cpu->programmed.selector[counter] != hw->config)
 		return false;
-	pmux_counters_seat(&cpu->counters, hw->idx, event, allowed);
+	if (hw->extra_reg.alloc) {
+		hw->extra_reg.reg = cpu->slot[hw->extra_reg.idx];
+		if (!pmux_shared_regs_join(&shared->regs, hw->extra_reg.reg, hw->extra_reg.config))
+			return false;
+	}
+	pmux_counters_seat(&cpu->counters, counter, event, allowed);
 	return true;
 }
 
 static noinline int claim_all(struct core_cpu *cpu, struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
-	const struct core_cpu *sibling = core_sibling(cpu);
+	const struct core_cpu *sibling = cpu->sibling;
 
 	if (hw->extra_reg.alloc && claim_extra(cpu, hw)) {
 		if (holds_per_core_reg(sibling))
@@ -221,7 +235,7 @@ static noinline int claim_all(struct core_cpu *cpu, struct perf_event *event)
 		return -EAGAIN;
 	}
 	if (claim_counter(cpu, event)) {
-		release_extra(cpu, hw);
+		release_extra(cpu->shared, hw);
 		if (sibling && (opposed_counters(cpu, event) || cpu->leaking))
 			note_starved(cpu);
 		return -EAGAIN;
@@ -236,13 +250,9 @@ static noinline int claim_all(struct core_cpu *cpu, struct perf_event *event)
 
 int pmux_core_claim(struct core_cpu *cpu, struct perf_event *event)
 {
-	int err;
-
 	lockdep_assert_irqs_disabled();
-	raw_spin_lock(&cpu->shared->lock);
-	err = claim_as_before(cpu, event) ? 0 : claim_all(cpu, event);
-	raw_spin_unlock(&cpu->shared->lock);
-	return err;
+	guard(raw_spinlock)(&cpu->shared->lock);
+	return likely(claim_as_before(cpu, event)) ? 0 : claim_all(cpu, event);
 }
 
 void pmux_core_release(struct core_cpu *cpu, struct perf_event *event)
