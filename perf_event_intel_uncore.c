@@ -29,7 +29,6 @@ static bool may_resume(const struct uncore_event *ue)
 static void commit(struct uncore_bank *bank)
 {
 	struct uncore_event *ue;
-	int i;
 
 	lockdep_assert_held(&bank->lock);
 	WRITE_ONCE(bank->dirty_on, -1);
@@ -45,8 +44,11 @@ static void commit(struct uncore_bank *bank)
 	/* Events that are between two CPUs will want their counters back. */
 	if (READ_ONCE(bank->mover))
 		return;
-	for (i = 0; bank->unit->boxes >> i; i++)
-		pmux_uncore_stop_unused(&bank->boxes[i], bank->seats[i].counters.used);
+	for (; bank->vacated; bank->vacated &= bank->vacated - 1) {
+		unsigned long i = __ffs(bank->vacated);
+
+		pmux_uncore_stop_unused(&bank->boxes[i], &bank->seats[i]);
+	}
 }
 
 /* A commit that perf has not asked for, as a cross call to a CPU that can reach the bank. */
@@ -225,7 +227,8 @@ static struct uncore_event *new_event(struct perf_event *event,
 	struct uncore_bank *bank = request->bank;
 	struct uncore_event *ue;
 	struct uncore_tap *tap;
-	int signal, channel;
+	unsigned long boxes;
+	int signal;
 
 	ue = kzalloc(struct_size(ue, taps, nr_taps), GFP_KERNEL);
 	if (!ue)
@@ -235,13 +238,14 @@ static struct uncore_event *new_event(struct perf_event *event,
 	ue->claim = request->claim;
 	INIT_LIST_HEAD(&ue->node);
 
+	ue->nr_taps = nr_taps;
+	tap = ue->taps;
 	for (signal = 0; signal < request->nr_signals; signal++) {
-		for_each_set_bit(channel, &request->boxes, UNCORE_MAX_BOXES) {
-			tap = &ue->taps[ue->nr_taps++];
-			tap->box = &bank->boxes[channel];
-			tap->channel = channel;
+		for (boxes = request->boxes; boxes; boxes &= boxes - 1, tap++) {
+			tap->channel = __ffs(boxes);
+			tap->box = &bank->boxes[tap->channel];
 			tap->config = request->signals[signal];
-			tap->allowed = pmux_uncore_allowed_counters(bank->unit->type, tap->config);
+			tap->allowed = request->allowed[signal];
 		}
 	}
 	pmux_uncore_set_limits(ue);
@@ -254,24 +258,16 @@ static void uncore_destroy(struct perf_event *event)
 
 	scoped_guard(raw_spinlock_irqsave, &ue->bank->lock)
 		list_del(&ue->open_node);
-	pmux_uncore_close_children(ue);
+	if (pmux_uncore.fronting)
+		pmux_uncore_close_children(ue);
 	kfree(ue);
 }
 
-static int uncore_event_init(struct perf_event *event)
+static noinline int open_event(struct perf_event *event)
 {
-	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
-	unsigned int socket = event->cpu < 0 ? 0 : uncore_socket_of(event->cpu);
 	struct uncore_request request = {};
 	struct uncore_event *ue;
 	int err;
-
-	if (event->attr.type != event->pmu->type)
-		return -ENOENT;
-	if (pmux_is_marker(event))
-		return 0;
-	if (socket && socket < pmux_uncore.sockets && queue == queue->unit->queues)
-		return pmux_hand_over(event, queue[socket].pmu.type);
 
 	err = pmux_uncore_parse(event, &request);
 	if (err)
@@ -282,7 +278,7 @@ static int uncore_event_init(struct perf_event *event)
 	if (pmux_uncore.fronting) {
 		err = pmux_uncore_open_children(ue, &request);
 	} else {
-		err = pmux_uncore_check_group(ue);
+		err = event->group_leader == event ? 0 : pmux_uncore_check_group(ue);
 		event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	}
 	if (err) {
@@ -298,6 +294,20 @@ static int uncore_event_init(struct perf_event *event)
 	if (ue->bank->cpu >= 0)
 		event->cpu = ue->bank->cpu;
 	return 0;
+}
+
+static int uncore_event_init(struct perf_event *event)
+{
+	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
+	unsigned int socket = event->cpu < 0 ? 0 : uncore_socket_of(event->cpu);
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+	if (pmux_is_marker(event))
+		return 0;
+	if (socket && socket < pmux_uncore.sockets && queue == queue->unit->queues)
+		return pmux_hand_over(event, queue[socket].pmu.type);
+	return open_event(event);
 }
 
 const struct pmu pmux_uncore_pmu = {

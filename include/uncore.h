@@ -57,8 +57,6 @@ struct uncore_box {
 	/* Counters that were running when we came, and those that we have started. */
 	u8 foreign;
 	u8 running;
-	/* Taps that perf has scheduled. */
-	unsigned int taps;
 	/* Only ever compared: the tap may be gone. */
 	const struct uncore_tap *started_for[UNCORE_MAX_COUNTERS];
 	struct uncore_control controls[UNCORE_CONTROLS];
@@ -85,8 +83,8 @@ struct uncore_tap {
 struct uncore_access {
 	int (*read)(struct uncore_box *box, u32 reg, u64 *value);
 	int (*write)(struct uncore_box *box, u32 reg, u64 value);
-	/* -EAGAIN: there is no new value just now, but nothing is lost. */
-	int (*count)(const struct uncore_tap *tap, bool stopped, u64 *value);
+	/* Update @tap->last. -EAGAIN: there is no new value just now, but nothing is lost. */
+	int (*count)(struct uncore_tap *tap, bool stopped);
 	/* If not, only from the box's own socket. */
 	bool from_anywhere;
 };
@@ -95,6 +93,8 @@ struct uncore_access {
 struct uncore_seats {
 	struct pmux_counters counters;
 	struct pmux_shared_regs filters;
+	/* With those that need no counter of their own. */
+	unsigned int taps;
 };
 
 /* The two sides that compete for a memory controller's counters, as bits. */
@@ -131,6 +131,8 @@ struct uncore_bank {
 	/* The CPU that owes a commit, or -1. */
 	int dirty_on;
 	u64 commits;
+	/* The boxes in which an event has left a counter since the last commit. */
+	unsigned long vacated;
 
 	struct hrtimer poll;
 	/* -1 while it does not run. */
@@ -167,14 +169,16 @@ struct uncore_unit {
 	/* Its boxes in each bank, and those of them that some socket has been seen to have. */
 	unsigned long boxes;
 	unsigned long seen;
+	/* The bits of each attribute word that some term sets. */
+	u64 known_bits[PMUX_WORDS];
 	u64 poll_ns;
 };
 
 /* What an event needs of its boxes' seats, and what it was last given. */
 struct uncore_claim {
 	s8 counter[UNCORE_MAX_SEATS];
-	struct pmux_need filters[UNCORE_MAX_SEATS];
 	int nr_filters;
+	struct pmux_need filters[UNCORE_MAX_SEATS];
 };
 
 /* An attribute that has passed every check. */
@@ -182,6 +186,8 @@ struct uncore_request {
 	struct uncore_bank *bank;
 	unsigned long boxes;
 	u64 signals[UNCORE_MAX_SIGNALS];
+	/* For each, as in struct uncore_tap. */
+	u8 allowed[UNCORE_MAX_SIGNALS];
 	int nr_signals;
 	struct uncore_claim claim;
 };
@@ -192,13 +198,8 @@ struct uncore_event {
 	struct list_head open_node, node;
 	struct uncore_claim claim;
 
-	/* Its taps' last values are good to count from. */
-	bool counting;
-	/* Part of what happened since perf last heard from it is unknown. */
-	bool lost;
 	/* The commit before which it can go on as if it had never been scheduled out. */
 	u64 resumes_in;
-
 	/* What perf has not heard of yet, and its time_running when it last heard. */
 	u64 pending;
 	u64 vouched;
@@ -206,10 +207,14 @@ struct uncore_event {
 	u64 counter_mask;
 	/* TSC: when it was last read, and how long 32 bits and the whole counter last. */
 	u64 read_at, near_for, wraps_in;
-
-	/* To be put back after a move, if they are "off" or "error". */
-	enum perf_event_state kept_state, kept_leader_state;
 	struct uncore_source *sources[UNCORE_MAX_SIGNALS];
+
+	/* Its taps' last values are good to count from. */
+	bool counting;
+	/* Part of what happened since perf last heard from it is unknown. */
+	bool lost;
+	/* perf's states, to be put back after a move if they are "off" or "error". */
+	s8 kept_state, kept_leader_state;
 
 	int nr_taps;
 	struct uncore_tap taps[];
@@ -256,6 +261,12 @@ static inline u64 uncore_attr_word(const struct perf_event_attr *attr, enum pmux
 	       word == PMUX_CONFIG1 ? attr->config1 : attr->config2;
 }
 
+/* What @unit's events are. A front's own type describes its children, not what they count. */
+static inline const struct uncore_type *uncore_events_of(const struct uncore_unit *unit)
+{
+	return unit == pmux_uncore.memory ? pmux_uncore.platform->memory : unit->type;
+}
+
 /* perf_event_intel_uncore.c */
 extern const struct pmu pmux_uncore_pmu;
 void pmux_uncore_catch_up(void *bank);
@@ -270,10 +281,10 @@ int pmux_uncore_map_imc(struct device *dev, struct uncore_box *box);
 /* box.c */
 void pmux_uncore_init_box(struct uncore_box *box, const struct uncore_type *type, int index);
 void pmux_uncore_survey(struct uncore_box *box);
-int pmux_uncore_set_control(struct uncore_box *box, int control, u64 value);
+int pmux_uncore_set_control(struct uncore_box *box, int index, u64 value);
 int pmux_uncore_start_tap(struct uncore_tap *tap, int counter, u64 config);
 bool pmux_uncore_tap_ran_on(const struct uncore_tap *tap, int counter, u64 config);
-void pmux_uncore_stop_unused(struct uncore_box *box, u8 used);
+void pmux_uncore_stop_unused(struct uncore_box *box, const struct uncore_seats *seats);
 void pmux_uncore_put_back(struct uncore_box *box);
 
 /* count.c */
@@ -323,7 +334,6 @@ int pmux_uncore_bind_pci(struct device *dev);
 /* request.c */
 int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request);
 const struct uncore_constraint *pmux_uncore_constraint(const struct uncore_type *type, u64 config);
-u8 pmux_uncore_allowed_counters(const struct uncore_type *type, u64 config);
 
 /* seats.c */
 int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved);

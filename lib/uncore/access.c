@@ -35,12 +35,14 @@ static noinline int msr_check_controls(struct uncore_box *box)
 	return 0;
 }
 
-static int msr_count(const struct uncore_tap *tap, bool stopped, u64 *value)
+static int msr_count(struct uncore_tap *tap, bool stopped)
 {
-	if (msr_read(tap->box, tap->reg, value))
+	u64 before = tap->last;
+
+	if (msr_read(tap->box, tap->reg, &tap->last))
 		return -ENODEV;
 	/* A box that has been reset, or now reads as zero, would pass for one that wrapped. */
-	return unlikely(!*value && tap->last) ? msr_check_controls(tap->box) : 0;
+	return unlikely(!tap->last && before) ? msr_check_controls(tap->box) : 0;
 }
 
 const struct uncore_access pmux_uncore_msr = {
@@ -73,7 +75,7 @@ static int pci_write(struct uncore_box *box, u32 reg, u64 value)
 	return !pdev || pci_write_config_dword(pdev, reg & ~UNCORE_COMPANION, value) ? -ENODEV : 0;
 }
 
-static bool is_near(const struct uncore_tap *tap)
+static __always_inline bool is_near(const struct uncore_tap *tap)
 {
 	return rdtsc_ordered() < tap->near_until;
 }
@@ -83,15 +85,15 @@ static bool is_near(const struct uncore_tap *tap)
  * if it cannot have gone round, which must still be so after the access: an SMI may
  * have come between. Otherwise the high one must be the same on both sides of it.
  */
-static int pci_count(const struct uncore_tap *tap, bool stopped, u64 *value)
+static int pci_count(struct uncore_tap *tap, bool stopped)
 {
 	struct pci_dev *pdev = tap->box->functions[0];
 	u32 low, high, high_before;
 
-	if (is_near(tap)) {
+	if (!stopped && is_near(tap)) {
 		pci_read_config_dword(pdev, tap->reg, &low);
 		if (!PCI_POSSIBLE_ERROR(low) && is_near(tap)) {
-			*value = tap->last + (u32)(low - tap->last);
+			tap->last += (u32)(low - tap->last);
 			return 0;
 		}
 	}
@@ -105,7 +107,7 @@ static int pci_count(const struct uncore_tap *tap, bool stopped, u64 *value)
 		if (PCI_POSSIBLE_ERROR(high))
 			return -ENODEV;
 	} while (high != high_before);
-	*value = (u64)high << 32 | low;
+	tap->last = (u64)high << 32 | low;
 	return 0;
 }
 
@@ -134,9 +136,9 @@ static int mmio_read(struct uncore_box *box, u32 reg, u64 *value)
 	return -ENODEV;
 }
 
-static int mmio_count(const struct uncore_tap *tap, bool stopped, u64 *value)
+static int mmio_count(struct uncore_tap *tap, bool stopped)
 {
-	return mmio_read(tap->box, tap->reg, value);
+	return mmio_read(tap->box, tap->reg, &tap->last);
 }
 
 const struct uncore_access pmux_uncore_mmio = {

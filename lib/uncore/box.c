@@ -31,9 +31,8 @@ void pmux_uncore_init_box(struct uncore_box *box, const struct uncore_type *type
 	box->controls[UNCORE_CLOCK_SWITCH].reg = type->clock.reg;
 }
 
-static int write_control(struct uncore_box *box, int index, u64 value)
+static int write_control(struct uncore_box *box, struct uncore_control *control, u64 value)
 {
-	struct uncore_control *control = &box->controls[index];
 	int err = box->type->access->write(box, control->reg, value);
 
 	if (!err)
@@ -41,9 +40,11 @@ static int write_control(struct uncore_box *box, int index, u64 value)
 	return err;
 }
 
-int pmux_uncore_set_control(struct uncore_box *box, int control, u64 value)
+int pmux_uncore_set_control(struct uncore_box *box, int index, u64 value)
 {
-	return box->controls[control].value == value ? 0 : write_control(box, control, value);
+	struct uncore_control *control = &box->controls[index];
+
+	return control->value == value ? 0 : write_control(box, control, value);
 }
 
 static int read_controls(struct uncore_box *box, int first, int end)
@@ -71,7 +72,7 @@ static bool holds_a_value(struct uncore_box *box)
 		if (select[i].found)
 			return true;
 	}
-	if (!write_control(box, 0, 1))
+	if (!write_control(box, box->controls, 1))
 		box->type->access->read(box, select->reg, &value);
 	pmux_uncore_set_control(box, 0, 0);
 	return value == 1;
@@ -104,17 +105,20 @@ void pmux_uncore_survey(struct uncore_box *box)
 }
 
 /* Always written: some switches are write-only, and another tool may have been here since. */
-static int switch_on(struct uncore_box *box, int control, const struct uncore_switch *how)
+static int switch_on(struct uncore_box *box, int index, const struct uncore_switch *how)
 {
+	struct uncore_control *control = &box->controls[index];
+
 	if (!how->reg)
 		return 0;
-	return write_control(box, control, (box->controls[control].found & ~how->clear) | how->set);
+	return write_control(box, control, (control->found & ~how->clear) | how->set);
 }
 
 static int start_general(struct uncore_tap *tap, int counter, u64 select)
 {
 	const struct uncore_access *access = tap->box->type->access;
 	struct uncore_box *box = tap->box;
+	struct uncore_control *control = &box->controls[counter];
 
 	if (box->foreign & BIT(counter))
 		return -EBUSY;
@@ -123,10 +127,9 @@ static int start_general(struct uncore_tap *tap, int counter, u64 select)
 	box->running |= BIT(counter);
 
 	/* Counters are never written. One that stands still is cheaper to read. */
-	if (!(box->controls[counter].value & UNCORE_ENABLE))
-		return access->count(tap, true, &tap->last) ?: write_control(box, counter, select);
-	return pmux_uncore_set_control(box, counter, select) ?:
-	       access->count(tap, false, &tap->last);
+	if (!(control->value & UNCORE_ENABLE))
+		return access->count(tap, true) ?: write_control(box, control, select);
+	return pmux_uncore_set_control(box, counter, select) ?: access->count(tap, false);
 }
 
 /* Make the box count @config, on @counter if it is a general event, and take a first value. */
@@ -150,7 +153,7 @@ int pmux_uncore_start_tap(struct uncore_tap *tap, int counter, u64 config)
 	} else if (config < UNCORE_FREE_COUNTERS) {
 		tap->reg = type->free_running[config];
 	}
-	return err ?: type->access->count(tap, false, &tap->last);
+	return err ?: type->access->count(tap, false);
 }
 
 /* Has the hardware gone on counting for @tap, just as it would be started now? */
@@ -165,10 +168,14 @@ bool pmux_uncore_tap_ran_on(const struct uncore_tap *tap, int counter, u64 confi
 	       box->controls[counter].value == (config | UNCORE_ENABLE);
 }
 
-static void restore(struct uncore_box *box, int first, int end)
+static inline void restore(struct uncore_box *box, int first, int end)
 {
-	for (; first < end; first++)
-		pmux_uncore_set_control(box, first, box->controls[first].found);
+	struct uncore_control *control;
+
+	for (control = &box->controls[first]; control < &box->controls[end]; control++) {
+		if (control->value != control->found)
+			write_control(box, control, control->found);
+	}
 }
 
 /* Leave the box as it was found. A box that has stopped answering may be back, so try. */
@@ -179,21 +186,22 @@ void pmux_uncore_put_back(struct uncore_box *box)
 	box->gate_open = false;
 }
 
-/* Stop the counters that are not @used, and all else if the box has no event left. */
-void pmux_uncore_stop_unused(struct uncore_box *box, u8 used)
+/* Stop the counters that have no event, and all else if the box has no event left. */
+void pmux_uncore_stop_unused(struct uncore_box *box, const struct uncore_seats *seats)
 {
-	unsigned int unused = box->running & ~used;
+	unsigned int unused = box->running & ~seats->counters.used;
 
 	if (!box->alive || !box->gate_open)
 		return;
 	for (; unused; unused &= unused - 1)
 		restore(box, __ffs(unused), __ffs(unused) + 1);
-	box->running &= used;
+	box->running &= seats->counters.used;
 
-	if (box->taps)
+	if (seats->taps)
 		return;
 	/* Other boxes may be counting behind shared switches, which stay on until a sleep. */
 	if (!box->type->shares_switches)
-		restore(box, UNCORE_CLOCK_SWITCH, UNCORE_CONTROLS);
+		restore(box, UNCORE_CLOCK_SWITCH,
+			box->type->filters ? UNCORE_CONTROLS : UNCORE_FILTER);
 	box->gate_open = false;
 }

@@ -114,7 +114,7 @@ void pmux_uncore_start(struct uncore_event *ue, bool may_resume)
 
 	lockdep_assert_held(&ue->bank->lock);
 	ue->resumes_in = 0;
-	rewritten = pmux_uncore_write_filters(ue);
+	rewritten = ue->claim.nr_filters ? pmux_uncore_write_filters(ue) : 0;
 	if (rewritten < 0)
 		return tap_failed(ue, ue->taps, rewritten);
 
@@ -138,8 +138,8 @@ void pmux_uncore_start(struct uncore_event *ue, bool may_resume)
 /* Read the hardware. */
 void pmux_uncore_collect(struct uncore_event *ue)
 {
-	struct uncore_tap *tap;
-	u64 now, value;
+	struct uncore_tap *tap = ue->taps, *end = tap + ue->nr_taps;
+	u64 now;
 	int err;
 
 	lockdep_assert_held(&ue->bank->lock);
@@ -147,16 +147,17 @@ void pmux_uncore_collect(struct uncore_event *ue)
 		return;
 
 	now = rdtsc_ordered();
-	for (tap = ue->taps; tap < ue->taps + ue->nr_taps; tap++) {
+	for (; tap < end; tap++) {
 		const struct uncore_box *box = tap->box;
+		u64 before = tap->last;
 
-		err = likely(box->alive) ? box->type->access->count(tap, false, &value) : -ENODEV;
-		if (unlikely(err == -EAGAIN))
-			continue;
-		if (unlikely(err))
+		err = likely(box->alive) ? box->type->access->count(tap, false) : -ENODEV;
+		if (unlikely(err)) {
+			if (err == -EAGAIN)
+				continue;
 			return tap_failed(ue, tap, err);
-		ue->pending += (value - tap->last) & ue->counter_mask;
-		tap->last = value;
+		}
+		ue->pending += (tap->last - before) & ue->counter_mask;
 		tap->near_until = now + ue->near_for;
 	}
 

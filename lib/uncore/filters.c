@@ -35,7 +35,7 @@ int pmux_uncore_parse_filters(struct perf_event *event, const struct uncore_type
 	struct uncore_claim *claim = &request->claim;
 	const struct uncore_filter *filter;
 
-	for (filter = type->filters; filter && filter->field; filter++) {
+	for (filter = type->filters; filter->field; filter++) {
 		u64 value = uncore_attr_word(&event->attr, filter->word) & filter->field;
 
 		if (!applies(filter, request->signals[0]))
@@ -51,7 +51,7 @@ int pmux_uncore_parse_filters(struct perf_event *event, const struct uncore_type
 			.choices = filter->choices ?: BIT(filter - type->filters),
 		};
 	}
-	return check_unused(event, type, used);
+	return event->attr.config1 || event->attr.config2 ? check_unused(event, type, used) : 0;
 }
 
 /* The config that counts the event with the fields that it has been given. */
@@ -72,8 +72,6 @@ int pmux_uncore_write_filters(struct uncore_event *ue)
 	u64 values[UNCORE_MAX_FILTER_REGS];
 	int rewritten = 0, i;
 
-	if (!ue->claim.nr_filters)
-		return 0;
 	if (!box->alive)
 		return -ENODEV;
 	if (!box->has_filters)

@@ -54,7 +54,7 @@ unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type)
 }
 
 /* A child is read on its own CPU, with IRQs off, so its driver cannot be busy with it. */
-static int count_child(const struct uncore_tap *tap, bool stopped, u64 *value)
+static int count_child(struct uncore_tap *tap, bool stopped)
 {
 	struct perf_event *child = *tap->child;
 	u64 before, raw;
@@ -83,7 +83,7 @@ static int count_child(const struct uncore_tap *tap, bool stopped, u64 *value)
 		if (upper_32_bits(raw) == upper_32_bits(before))
 			break;
 	}
-	*value = local64_read(&child->count);
+	tap->last = local64_read(&child->count);
 	return 0;
 }
 

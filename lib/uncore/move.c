@@ -47,7 +47,7 @@ static bool note_state(struct uncore_event *ue, int cpu)
 	return true;
 }
 
-static void restore(struct perf_event *event, enum perf_event_state *kept, int cpu)
+static void restore(struct perf_event *event, s8 *kept, int cpu)
 {
 	if (*kept >= PERF_EVENT_STATE_INACTIVE || READ_ONCE(event->cpu) != cpu ||
 	    READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE)

@@ -16,7 +16,7 @@ const struct uncore_constraint *pmux_uncore_constraint(const struct uncore_type 
 }
 
 /* None for the fixed counter and the free-running ones, which any number of events can read. */
-u8 pmux_uncore_allowed_counters(const struct uncore_type *type, u64 config)
+static u8 allowed_counters(const struct uncore_type *type, u64 config)
 {
 	const struct uncore_constraint *constraint = pmux_uncore_constraint(type, config);
 
@@ -43,19 +43,14 @@ static int check_mode(struct perf_event *event)
 	return 0;
 }
 
-static int check_bits(struct perf_event *event, const struct uncore_type *type, bool sum)
+static int check_bits(struct perf_event *event, const struct uncore_unit *unit)
 {
 	static const char *const words[] = { "config", "config1", "config2" };
 	enum pmux_word word;
 
 	for (word = PMUX_CONFIG; word < PMUX_WORDS; word++) {
-		u64 bits = uncore_attr_word(&event->attr, word);
+		u64 bits = uncore_attr_word(&event->attr, word) & ~unit->known_bits[word];
 
-		/* Most events leave most words empty. */
-		if (bits)
-			bits &= ~pmux_format_bits(type->formats, word);
-		if (sum && word == PMUX_CONFIG2)
-			bits &= ~pmux_uncore_memory_bits();
 		if (bits)
 			return pmux_refuse(event, -EINVAL,
 					   "bits %#llx of %s mean nothing here; see the PMU's format directory",
@@ -96,11 +91,12 @@ static int check_config(struct perf_event *event, const struct uncore_type *type
 static int check_boxes(struct perf_event *event, const struct uncore_request *request)
 {
 	const struct uncore_bank *bank = request->bank;
-	u8 allowed = pmux_uncore_allowed_counters(bank->unit->type, request->signals[0]);
+	u8 allowed = request->allowed[0];
 	int i;
 
 	for_each_set_bit(i, &request->boxes, UNCORE_MAX_BOXES) {
 		const struct uncore_box *box = &bank->boxes[i];
+		u8 foreign = READ_ONCE(box->foreign);
 
 		if (!READ_ONCE(box->alive))
 			return pmux_refuse(event, -ENODEV,
@@ -110,7 +106,7 @@ static int check_boxes(struct perf_event *event, const struct uncore_request *re
 			return pmux_refuse(event, -ENODEV,
 					   "the filter registers on socket %u are hidden; enable their device in firmware",
 					   bank->socket);
-		if (allowed && hweight8(allowed & ~READ_ONCE(box->foreign)) < request->nr_signals)
+		if (allowed & foreign && hweight8(allowed & ~foreign) < request->nr_signals)
 			return pmux_refuse(event, -EBUSY,
 					   "firmware or another tool holds the counters for this on socket %u; if it has finished, load with uncore_reclaim=1",
 					   bank->socket);
@@ -122,8 +118,11 @@ static int find_boxes(struct perf_event *event, struct uncore_request *request)
 {
 	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
 	const struct uncore_unit *unit = queue->unit;
+	int i;
 
 	request->bank = queue->bank;
+	for (i = 0; i < request->nr_signals; i++)
+		request->allowed[i] = allowed_counters(unit->type, request->signals[i]);
 	if (!cpu_online(event->cpu) || uncore_socket_of(event->cpu) != queue->bank->socket ||
 	    READ_ONCE(queue->bank->cpu) < 0)
 		return pmux_refuse(event, -ENODEV,
@@ -139,22 +138,19 @@ static int parse_raw(struct perf_event *event, const struct uncore_type *type,
 {
 	request->signals[request->nr_signals++] = event->attr.config;
 	return check_config(event, type, event->attr.config) ?:
-	       pmux_uncore_parse_filters(event, type, request);
+	       (type->filters ? pmux_uncore_parse_filters(event, type, request) : 0);
 }
 
 int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request)
 {
 	const struct uncore_unit *unit = to_uncore_queue(event->pmu)->unit;
-	bool sum = unit == pmux_uncore.memory;
-	/* A front's own type describes its children, not what they can count. */
-	const struct uncore_type *type = sum ? pmux_uncore.platform->memory : unit->type;
-	int err = check_mode(event) ?: check_bits(event, type, sum);
+	int err = check_mode(event) ?: check_bits(event, unit);
 
 	if (err)
 		return err;
-	if (sum && event->attr.config2)
+	if (unit == pmux_uncore.memory && event->attr.config2)
 		err = pmux_uncore_parse_memory_terms(event, request);
 	else
-		err = parse_raw(event, type, request);
+		err = parse_raw(event, uncore_events_of(unit), request);
 	return err ?: find_boxes(event, request) ?: pmux_check_excludes(event);
 }

@@ -11,12 +11,28 @@ static void release(struct uncore_seats *seats, const struct uncore_event *ue,
 	int i;
 
 	for (i = 0; i < nr_taps; i++) {
-		if (ue->taps[i].allowed)
-			pmux_counters_release(&seats[ue->taps[i].channel].counters,
-					      claim->counter[i]);
+		const struct uncore_tap *tap = &ue->taps[i];
+
+		seats[tap->channel].taps--;
+		if (tap->allowed)
+			pmux_counters_release(&seats[tap->channel].counters, claim->counter[i]);
 	}
-	pmux_shared_regs_release(&seats[ue->taps[0].channel].filters, claim->filters,
-				 claim->nr_filters);
+	if (claim->nr_filters)
+		pmux_shared_regs_release(&seats[ue->taps[0].channel].filters, claim->filters,
+					 claim->nr_filters);
+}
+
+static int take_counter(struct pmux_counters *counters, const struct uncore_event *ue,
+			const struct uncore_tap *tap, int last, pmux_moved_fn *moved)
+{
+	const struct uncore_box *box = tap->box;
+	/* Its own counter if that still runs, and if not, one that nobody will miss. */
+	u8 preferred = box->running & BIT(last);
+
+	if (!preferred || box->started_for[last] != tap)
+		preferred = ~box->running;
+	return pmux_counters_claim(counters, ue->event, tap->allowed & ~box->foreign, preferred,
+				   moved);
 }
 
 /* Only an event with one tap has filters. */
@@ -29,44 +45,35 @@ static int take(struct uncore_seats *seats, const struct uncore_event *ue,
 							claim->filters, claim->nr_filters))
 		return -EAGAIN;
 
-	for (i = 0; i < ue->nr_taps && ue->taps[i].allowed; i++) {
+	for (i = 0; i < ue->nr_taps; i++) {
 		const struct uncore_tap *tap = &ue->taps[i];
-		const struct uncore_box *box = tap->box;
-		/* Its own counter if that still runs, and if not, one that nobody will miss. */
-		u8 preferred = box->running & BIT(claim->counter[i]);
+		struct uncore_seats *box_seats = &seats[tap->channel];
 
-		if (!preferred || box->started_for[claim->counter[i]] != tap)
-			preferred = ~box->running;
-		counter = pmux_counters_claim(&seats[tap->channel].counters, ue->event,
-					      tap->allowed & ~box->foreign, preferred, moved);
-		if (counter < 0) {
-			release(seats, ue, claim, i);
-			return counter;
+		if (tap->allowed) {
+			counter = take_counter(&box_seats->counters, ue, tap, claim->counter[i],
+					       moved);
+			if (counter < 0) {
+				release(seats, ue, claim, i);
+				return counter;
+			}
+			claim->counter[i] = counter;
 		}
-		claim->counter[i] = counter;
+		box_seats->taps++;
 	}
 	return 0;
 }
 
 int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved)
 {
-	int err = take(ue->bank->seats, ue, &ue->claim, moved);
-	int i;
-
 	lockdep_assert_held(&ue->bank->lock);
-	for (i = 0; !err && i < ue->nr_taps; i++)
-		ue->taps[i].box->taps++;
-	return err;
+	return take(ue->bank->seats, ue, &ue->claim, moved);
 }
 
 void pmux_uncore_leave_seats(struct uncore_event *ue)
 {
-	int i;
-
 	lockdep_assert_held(&ue->bank->lock);
+	ue->bank->vacated |= to_uncore_queue(ue->event->pmu)->unit->boxes;
 	release(ue->bank->seats, ue, &ue->claim, ue->nr_taps);
-	for (i = 0; i < ue->nr_taps; i++)
-		ue->taps[i].box->taps--;
 }
 
 static int try_event(struct uncore_seats *scratch, const struct uncore_event *ue)
@@ -82,28 +89,23 @@ static int try_member(struct uncore_seats *scratch, const struct uncore_event *n
 	return member->pmu == newcomer->event->pmu ? try_event(scratch, member->pmu_private) : 0;
 }
 
-/* Could @ue run, with the group that it is joining, if they had the bank to themselves? */
+/* Could @ue run with the group that it is joining, if they had the bank to themselves? */
 int pmux_uncore_check_group(struct uncore_event *ue)
 {
 	struct perf_event *leader = ue->event->group_leader, *sibling;
 	struct uncore_seats *scratch;
-	int err = 0;
+	int err;
 
 	if (leader->pmu != ue->event->pmu && leader->pmu->event_init == ue->event->pmu->event_init)
 		return pmux_refuse(ue->event, -EINVAL,
 				   "a group must keep to one PMU and one socket; split it");
-	/* One counter of each box, which the request has found free of other owners. */
-	if (leader == ue->event && ue->nr_taps <= hweight_long(ue->bank->unit->boxes))
-		return 0;
 
 	scratch = kcalloc(fls(ue->bank->unit->boxes), sizeof(*scratch), GFP_KERNEL);
 	if (!scratch)
 		return -ENOMEM;
-	if (leader != ue->event) {
-		err = try_member(scratch, ue, leader);
-		for_each_sibling_event(sibling, leader)
-			err = err ?: try_member(scratch, ue, sibling);
-	}
+	err = try_member(scratch, ue, leader);
+	for_each_sibling_event(sibling, leader)
+		err = err ?: try_member(scratch, ue, sibling);
 	err = err ?: try_event(scratch, ue);
 	kfree(scratch);
 	if (!err)

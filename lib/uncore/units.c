@@ -174,10 +174,16 @@ static DEVICE_ATTR_RO(cpumask);
 static int register_unit(struct device *dev, struct uncore_unit *unit)
 {
 	bool sum = unit == pmux_uncore.memory;
-	const struct uncore_type *type = sum ? pmux_uncore.platform->memory : unit->type;
+	const struct uncore_type *type = uncore_events_of(unit);
 	struct pmux_sysfs *sysfs = pmux_sysfs_new(dev);
 	unsigned int socket;
+	enum pmux_word word;
 	int err = 0;
+
+	for (word = PMUX_CONFIG; word < PMUX_WORDS; word++)
+		unit->known_bits[word] = pmux_format_bits(type->formats, word);
+	if (sum)
+		unit->known_bits[PMUX_CONFIG2] |= pmux_uncore_memory_bits();
 
 	/* These first, because socket 0's hands events to them. */
 	for (socket = 1; !err && socket < pmux_uncore.sockets; socket++) {

@@ -170,14 +170,14 @@ static void stop_and_start(int how)
 }
 
 static struct perf_event_attr to_open[MOST_EVENTS];
-static int to_open_count;
+static int to_open_count, to_open_cpu;
 
 static void open_and_close_all(void)
 {
 	int each[MOST_EVENTS];
 
 	for (int n = 0; n < to_open_count; n++)
-		each[n] = event_open_attr(&to_open[n], -1, 0, -1, 0);
+		each[n] = event_open_attr(&to_open[n], -1, to_open_cpu, -1, 0);
 	for (int n = 0; n < to_open_count; n++) {
 		if (close(each[n]))
 			errx(1, "cannot open an event");
@@ -195,8 +195,18 @@ static void open_and_close(int events)
 		to_open[to_open_count] = event_attr(spec);
 	}
 	cost = measure(open_and_close_all, 1);
+	pin_to_cpu(0);
 	open_events(1);
 	report(cost, counts_right());
+}
+
+static void open_on_last_socket(int events)
+{
+	char *comma = strrchr(read_line(PMUS "/uncore_imc_0/cpumask"), ',');
+
+	to_open_cpu = comma ? number(comma + 1) : 0;
+	pin_to_cpu(to_open_cpu);
+	open_and_close(events);
 }
 
 /* Ten rotations, at perf's usual one every 4 ms. */
@@ -228,6 +238,7 @@ static const struct benchmark benchmarks[] = {
 	{ "start and stop 1 box event",		stop_and_start, 1 },
 	{ "start and stop 80 box events",	stop_and_start, 80 },
 	{ "open and close 1 box event",		open_and_close, 1 },
+	{ "the same on the last socket",	open_on_last_socket, 1 },
 	{ "open and close 8 box events",	open_and_close, 8 },
 	{ "open and close 80 box events",	open_and_close, 80 },
 	{ "rotate 8 events on a box",		rotate, 8 },
