@@ -3,6 +3,7 @@
 # Small kernels of our own, built from Debian's source.
 
 debug_fragments=("$top"/tests/kernel/{base,debug}.config)
+debug_patch=$top/tests/kernel/intel-uncore.patch
 
 # configure_kernel SOURCE OBJECTS FRAGMENT...: turn on what the fragments list, and no more.
 configure_kernel()
@@ -30,10 +31,14 @@ build_kernel()
 # Leave it in the places where a stock kernel has its parts.
 build_debug_kernel()
 {
-	local dir
+	local dir file
 
 	dir=$(kernel_dir debug)
 	rm -rf "$dir"/{.done-*,.kernel-*,headers,root}
+	# kbuild prefers a file among the objects to the source's, which others share.
+	file=$(sed -n 's|^--- a/||p' "$debug_patch")
+	install -D -m 644 "$cache/linux-7.3/$file" "$dir/objects/$file"
+	in_tree trixie patch -d "$dir/objects" -p1 --no-backup-if-mismatch <"$debug_patch"
 	build_kernel "$cache/linux-7.3" "$dir/objects" "${debug_fragments[@]}"
 	in_tree trixie make -C "$dir/objects" INSTALL_MOD_PATH="$dir/root" modules_install
 	cp "$dir/objects/vmlinux" "$dir"
@@ -44,8 +49,8 @@ need_debug_kernel()
 {
 	need_tree trixie
 	need_kernel_source 7.3
-	step "$(kernel_dir debug)/.done-$(grep -h '^CONFIG_' "${debug_fragments[@]}" | digest)" \
-		"debug kernel" build_debug_kernel
+	step "$(kernel_dir debug)/.done-$(grep -h '^CONFIG_\|^[-+]' "${debug_fragments[@]}" \
+		"$debug_patch" | digest)" "debug kernel" build_debug_kernel
 }
 
 # Build build/fail_calls/fail_calls.ko, for the debug kernel.

@@ -128,9 +128,9 @@ static void frequency(void)
 
 	spin(10000000);
 	drain(&sampler);
-	/* 50 ms, at an instruction a nanosecond. */
-	spin(25000000);
-	check_between(190, 210, drain(&sampler), "a frequency is kept");
+	for (uint64_t end = now_ms() + 100; now_ms() < end;)
+		spin(100000);
+	check_between(380, 420, drain(&sampler), "a frequency is kept");
 	check_between(98, 100, sampler.periods * 100 / event_count(sampler.fd),
 		      "and its periods add up");
 }

@@ -92,7 +92,7 @@ if [ -d "$pmus/cpu" ]; then
 		mark_log
 		equal "front: $terms is for the kernel's driver to judge" \
 			"$(try_open "cpu/event=0x3c,$terms/")" \
-			"$(try_open "offcore/event=0x3c,$terms/")$(new_log)"
+			"$(try_open "offcore/event=0x3c,$terms/")$(new_log | grep pmu_extra)"
 	done
 	unload
 fi
