@@ -65,6 +65,8 @@ make_initramfs()
 	cp "$out/$kernel/pmu_extra.ko" "$root/root/"
 	((${#files[@]} == 0)) || cp -r "${files[@]}" "$root/root/"
 	[[ ! -v command ]] || printf '%s\n' "$command" >"$root/command"
+	# Even the digits of a file's time would change how many instructions a boot takes.
+	find "$root" -exec touch -hd @0 {} +
 	pack "$root" | cat "$(kernel_dir "$perf")/perf.cpio" "$(kernel_dir "$kernel")/kernel.cpio" - \
 		"${layers[@]}" >"$work/initramfs"
 }
@@ -79,7 +81,8 @@ run_qemu()
 	if [[ $tcg == multi ]]; then
 		args+=(-accel "tcg,thread=multi")
 	elif [[ -v command ]]; then
-		args+=(-icount "shift=0,sleep=off" -rtc clock=vm)
+		# Nothing of the host's may reach the guest, so that a run can be repeated.
+		args+=(-icount "shift=0,sleep=off" -rtc "clock=vm,base=2036-01-01" -seed 1)
 	else
 		args+=(-icount shift=0 -rtc clock=vm)
 	fi

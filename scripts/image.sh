@@ -8,7 +8,7 @@ stock_modules=(intel-uncore msr)
 # pack DIR: print DIR as an initramfs layer.
 pack()
 {
-	in_tree trixie --chdir "$1" sh -c 'find . | sort | cpio --quiet -o -H newc -R 0:0'
+	in_tree trixie --chdir "$1" sh -c 'find . | sort | cpio --quiet --reproducible -o -H newc -R 0:0'
 }
 
 # Print the kernel inside bzImage $1: unpacking it under emulation takes seconds.

@@ -264,10 +264,16 @@ static void wake_up(void *unused)
 	qemu_system_wakeup_request(QEMU_WAKEUP_REASON_OTHER, &error_fatal);
 }
 
-/* Under -icount no time passes while every CPU sleeps, so no alarm would ever come. */
+/*
+ * Under -icount no time passes while every CPU sleeps, so no alarm would ever come.
+ * The wait lets QEMU's CPU thread come to rest, without which a run could not be repeated.
+ */
 static void suspended(Notifier *notifier, void *unused)
 {
-	aio_bh_schedule_oneshot(qemu_get_aio_context(), wake_up, NULL);
+	static QEMUTimer *alarm;
+
+	alarm = alarm ?: timer_new_ms(QEMU_CLOCK_REALTIME, wake_up, NULL);
+	timer_mod(alarm, qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + 100);
 }
 
 static Notifier suspend_notifier = { .notify = suspended };
