@@ -22,7 +22,10 @@ struct perf_event *pmux_open_marker(const struct pmu *pmu, int cpu);
 /* Make perf schedule @pmu's events on @cpu again. Going through perf keeps their times true. */
 void pmux_reschedule(const struct pmu *pmu, int cpu);
 
-/* In jiffies. It varies, so that turns cannot keep step with perf's rotation. */
+/*
+ * In jiffies. It varies, so that turns cannot keep step with perf's rotation. Not under
+ * a raw spinlock.
+ */
 unsigned long pmux_turn_length(void);
 
 #endif /* PMUX_MARKER_H */

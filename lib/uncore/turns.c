@@ -71,6 +71,7 @@ static void reschedule(struct uncore_bank *bank, u8 side, u8 barred)
 static u8 begin_turn(struct uncore_bank *bank)
 {
 	struct uncore_turns *turns = &bank->turns;
+	unsigned long length = pmux_turn_length();
 	u8 waiting;
 
 	guard(raw_spinlock_irq)(&bank->lock);
@@ -83,7 +84,7 @@ static u8 begin_turn(struct uncore_bank *bank)
 	turns->went_first = waiting & -waiting;
 	/* Each side gets one turn of every length. */
 	if (turns->went_first == UNCORE_SUMS)
-		turns->length = pmux_turn_length();
+		turns->length = length;
 	return turns->went_first;
 }
 
