@@ -76,11 +76,11 @@ static bool counts_right(void)
 	return after.count % PERIOD == 0 && after.count < lines_read - start;
 }
 
-/* Slowly enough for neither driver to throttle. */
+/* Slowly enough for neither driver to throttle, even on a debug kernel. */
 static void paced_miss(void)
 {
 	miss_lines();
-	spin(6000);
+	spin(60000);
 }
 
 enum { USER_ONLY, ALL_RINGS, AS_PERF_RECORD, CALL_CHAINS, AMONG_SEVEN };
@@ -123,8 +123,10 @@ static void sample(int how)
 /* 20 ms in the simulator. */
 static void miss_for_a_while(void)
 {
-	for (int i = 0; i < 1665; i++)
-		paced_miss();
+	for (int i = 0; i < 1665; i++) {
+		miss_lines();
+		spin(6000);
+	}
 }
 
 static void sample_by_frequency(int unused)

@@ -94,6 +94,20 @@ static void pinned(void)
 		    "a pinned event that does not fit reads as an error");
 }
 
+/* On Sandy Bridge with SMT, the kernel's driver lets the stayer go where the newcomer may. */
+static void newcomer(void)
+{
+	int leaver, stayer;
+
+	event_open("offcore/event=0x24,umask=1,pinned/", 0, -1, -1);
+	leaver = event_open("offcore/event=0x24,umask=2,pinned/", 0, -1, -1);
+	stayer = event_open("offcore/event=0xc4,pinned/", 0, -1, -1);
+	close(leaver);
+	event_open("offcore/event=0xc0/", 0, -1, -1);
+	occur(0xc4, 0, 1, 500);
+	check_equal(500, event_count(stayer), "an event keeps its own constraint as others change");
+}
+
 static void thresholds(void)
 {
 	static const struct {
@@ -302,6 +316,7 @@ static const struct test_case cases[] = {
 	{ "group_orders", group_orders },
 	{ "multiplexing", multiplexing },
 	{ "pinned", pinned },
+	{ "newcomer", newcomer },
 	{ "thresholds", thresholds },
 	{ "rings", rings },
 	{ "fixed_counters", fixed_counters },

@@ -241,12 +241,6 @@ static void report(const char *machine, const char *mode, bool passed)
 		return;
 	}
 
-	/* Those are not ours to fix. A front that mistranslated would make far more. */
-	if (setup.machine != AMD && setup.mode != STAND_IN)
-		check(totals->foreign_errors <= totals->exact[CORE] / 16,
-		      "%s: the kernel's core driver gave few wrong counts: %" PRIu64, mode,
-		      totals->foreign_errors);
-
 	/* A driver that ran nothing would give no wrong count either. */
 	for (int family = 0; family < FAMILIES; family++) {
 		if (setup.families & 1 << family && (family != IBS || setup.mode != FRONT))

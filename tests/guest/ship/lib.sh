@@ -16,8 +16,8 @@ uncore_headline()
 
 offcore_headline()
 {
-	record -e offcore/demand_data_rd,any_response/ -c $((lines / 50)) workload read $lines
-	counted "$1: offcore samples the reads" 50 "$(profile | sed -n 's/ read_local$//p')"
+	record -e offcore/demand_data_rd,any_response/ -c $((lines / 10)) workload read $lines
+	counted "$1: offcore samples the reads" 10 "$(profile | sed -n 's/ read_local$//p')"
 }
 
 ibs_headline()

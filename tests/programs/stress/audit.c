@@ -88,17 +88,14 @@ static void compare(const struct group *group, const struct event *event, struct
 	bool throughout = gain.running == gain.enabled && !event->lapsed && !event->unreliable &&
 			  !may_have_died(group);
 	uint64_t low = throughout ? event->low : 0, high = event->high;
-	bool wrong;
 
 	if (is_rough(event)) {
 		low = 0;
-		/* One early sample stands for a period, and a frequency's may be any length. */
-		high = event->attr.freq ? INT64_MAX : 2 * event->total_high + ROUGH_SLACK;
+		/* At a random phase one sample stands for a period, and a frequency's has no limit. */
+		high = event->attr.freq && event->kind->flags & ROUGH ? INT64_MAX :
+		       2 * event->total_high + ROUGH_SLACK;
 	}
-	wrong = gain.count < low || gain.count > high;
-	if (wrong && event->kind->family == CORE && !event->kind->ours)
-		TALLY(foreign_errors);
-	else if (wrong)
+	if (gain.count < low || gain.count > high)
 		complain(group, event, "counted %" PRId64 ", not %" PRIu64 " to %" PRIu64
 			 ", running for %" PRIu64 " of %" PRIu64 " ns",
 			 gain.count, low, high, gain.running, gain.enabled);

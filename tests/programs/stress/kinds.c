@@ -66,11 +66,11 @@ static struct kind kinds[] = {
 	KIND(INTEL, CORE, "offcore/dram_remote/", 0),
 	KIND(INTEL, CORE, "offcore/event=0xc4/", S(BRANCHES)),
 	KIND(INTEL, CORE, "offcore/event=0x51,umask=1/", S(REPLACEMENTS)),
-	KIND(SNB_EP, CORE, "offcore/event=0x48,umask=1/", S(PENDING)),
+	KIND(SNB_EP, CORE, "offcore/event=0x48,umask=1/", S(PENDING), .flags = CONSTRAINED),
 	KIND(WESTMERE, CORE, "offcore/event=0x60,umask=1/", S(OUTSTANDING)),
-	KIND(SNB_EP, CORE, "offcore/event=0xd0,umask=0x42/", S(SPLIT_STORES)),
-	KIND(INTEL, CORE, "offcore/event=0x3c/", 0, .flags = UNKNOWN),
-	KIND(INTEL, CORE, "offcore/event=0xc0/", 0, .flags = UNKNOWN),
+	KIND(SNB_EP, CORE, "offcore/event=0xd0,umask=0x42/", S(SPLIT_STORES), .flags = CONSTRAINED),
+	KIND(INTEL, CORE, "offcore/event=0x3c/", 0, .flags = UNKNOWN | CONSTRAINED),
+	KIND(INTEL, CORE, "offcore/event=0xc0/", 0, .flags = UNKNOWN | CONSTRAINED),
 	KIND(INTEL, CORE, "hardware/config=4/", S(BRANCHES)),
 	KIND(AMD, IBS, "hardware/config=0/", 0, .flags = UNKNOWN),
 
@@ -126,7 +126,8 @@ static struct kind invalid_kinds[] = {
 static bool applies(const struct kind *kind)
 {
 	return kind->machines & setup.machine &&
-	       (setup.mode & DRIVING || !(kind->flags & ONLY_DRIVING));
+	       (setup.mode & DRIVING || !(kind->flags & ONLY_DRIVING)) &&
+	       !(kind->flags & CONSTRAINED && constraints_are_unsafe());
 }
 
 static void prepare(struct kind *kind, size_t count)

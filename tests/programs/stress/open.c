@@ -122,6 +122,9 @@ static bool is_excusable(const struct group *group, const struct event *event, i
 	switch (error) {
 	case ESRCH:
 		return group->pid != getpid();
+	case ENODEV:
+		/* Its leader has ended with another actor. */
+		return !leads && group->pid > 0 && group->pid != getpid();
 	case EBUSY:
 		return family == CORE ? setup.mode == TAKEOVER : setup.mode == FRONT;
 	case EINVAL:
@@ -203,7 +206,8 @@ void open_group(struct group *group, bool may_inherit)
 		/* A pinned event's failure shows neither in its members nor in its parent. */
 		event->attr.pinned = size == 1 && !inherit && one_in(8);
 		/* The types below that are the kernel's generic ones. */
-		if (event->attr.type >= PERF_TYPE_MAX && one_in(10)) {
+		if (event->attr.type >= PERF_TYPE_MAX && one_in(10) &&
+		    !(family == CORE && constraints_are_unsafe())) {
 			garble(event);
 			valid = false;
 		}

@@ -29,8 +29,11 @@ struct signal {
 	struct sim_uncore_event uncore;
 };
 
-/* The count is not known at all; is known only roughly; would come from another's driver. */
-enum { UNKNOWN = 1, ROUGH = 2, ONLY_DRIVING = 4 };
+/*
+ * The count is not known at all; is known only roughly; would come from another's driver.
+ * The event has a choice of counters that others lack.
+ */
+enum { UNKNOWN = 1, ROUGH = 2, ONLY_DRIVING = 4, CONSTRAINED = 8 };
 
 /* A valid event, and the signals that it counts. */
 struct kind {
@@ -63,8 +66,6 @@ struct totals {
 	uint64_t operations, opened, refused, samples, forks, signals, hotplugs, suspends;
 	/* Readings that had to equal one number other than 0, and all that were checked. */
 	uint64_t exact[FAMILIES], checked;
-	/* Wrong ones from the kernel's own core driver. */
-	uint64_t foreign_errors;
 };
 
 /* What all processes share. */
@@ -147,6 +148,12 @@ static inline uint64_t below(uint64_t limit)
 static inline bool one_in(uint64_t odds)
 {
 	return !below(odds);
+}
+
+/* On Sandy Bridge, the kernel's driver mixes up the constraints of a CPU's events. */
+static inline bool constraints_are_unsafe(void)
+{
+	return setup.machine == SNB_EP && setup.mode == FRONT;
 }
 
 /* kinds.c */
