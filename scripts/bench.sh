@@ -61,11 +61,16 @@ measure()
 table()
 {
 	printf '\n%s\n\n' "$1"
-	measure "$1" | awk -F';' -f "$top/scripts/bench.awk"
+	if [[ $1 == Siblings* ]]; then
+		both bench_siblings "$takeover" '' machine=westmere
+	else
+		measure "$1" | awk -F';' -f "$top/scripts/bench.awk"
+	fi
 }
 
 titles=()
-for title in "Core, Sandy Bridge-EP" "Core, Westmere" "Uncore, Sandy Bridge-EP" "IBS, Zen 4" \
+for title in "Core, Sandy Bridge-EP" "Core, Westmere" "Siblings with two masks each, Westmere" \
+	     "Uncore, Sandy Bridge-EP" "IBS, Zen 4" \
 	     "Fronts, against the PMU behind" "2 CPUs on one socket" "32 CPUs on four sockets"; do
 	[[ ${title,,} != *"$(tr '[:upper:]' '[:lower:]' <<<"${2:-}")"* ]] || titles+=("$title")
 done

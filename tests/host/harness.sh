@@ -48,6 +48,17 @@ matches "a job whose assertions hold passes" '^ok' "$(ktap '### a\nok one\n')"
 matches "a test that asserts nothing fails" '^not ok' "$(ktap '### a\n### b\nok one\n')"
 matches "a skip fails" '^not ok' "$(ktap '### a\nok one # SKIP\n')"
 
+# on_silicon ACTUAL: judge a count of 1000 as a real machine would.
+on_silicon()
+(
+	# shellcheck disable=SC2329
+	simulated() { false; }
+	counted it 1000 "$1" | tail -n 1
+)
+
+equal "on silicon a count may be a quarter off" "not ok it,ok it,ok it,not ok it" \
+	"$(for count in 749 750 1250 1251; do on_silicon $count; done | paste -sd,)"
+
 # try_step COMMAND: one set-up step in a cache of its own.
 try_step()
 {

@@ -9,7 +9,7 @@
 #include "sim.h"
 
 #define PERIOD		0x4000
-#define SAMPLES		20
+#define SAMPLES		10
 
 #define RECORD		(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
 #define MEMORY		(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT)
@@ -44,14 +44,14 @@ static int open_way(int way, bool per_task)
 	return event_open_attr(&attr, per_task ? 0 : -1, per_task ? -1 : 0, -1, 0);
 }
 
-/* One period, slowly enough for neither driver to throttle. */
+/* One period, slowly enough for neither driver to throttle, even on a debug kernel. */
 static void run_period(void)
 {
 	struct sim_stream stream = { (uintptr_t)&op, 1, PERIOD, 0 };
 
 	while (bench_simulated && (stream.left = sim_call(SIM_IBS_STREAM, &stream)))
 		;
-	execute(PERIOD);
+	execute(16 * PERIOD);
 }
 
 static bool samples_right(void)
