@@ -128,6 +128,17 @@ static void reap_child(int flags)
 	child = 0;
 }
 
+/* Linux 7.3 forgets the time that an ending child's event has waited since it was last read. */
+static void update_times(void)
+{
+	for (struct group *group = groups; group < groups + MAX_GROUPS; group++) {
+		for (struct event *event = group->members; event < end_of(group); event++) {
+			if (event->attr.inherit)
+				event_read(event->fd);
+		}
+	}
+}
+
 /* The child has our events, inherited or only open, and works beside us until it ends. */
 static void start_child(struct group *unused)
 {
@@ -153,6 +164,7 @@ static void start_child(struct group *unused)
 			move_somewhere();
 		announce(true);
 	}
+	update_times();
 	if (one_in(2))
 		raise(SIGKILL);
 	_exit(0);
