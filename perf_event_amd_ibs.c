@@ -20,7 +20,7 @@
 
 #include "ibs_period.h"
 
-/* No bound is known on how late an NMI can be. The core PMU's driver allows as much. */
+/* No bound is known on how late an NMI can be. The kernel's own amd/core.c allows as much. */
 #define STRAGGLER_MS	100
 #define MAX_STRAGGLERS	(2 * IBS_KINDS)
 

@@ -268,6 +268,8 @@ void pmux_ibs_take_sample(struct perf_event *event, u64 control, struct pt_regs 
 	}
 	kernel = exact ? in_kernel(ip) : !user_mode(interrupted);
 	perf_sample_data_init(&sample->data, 0, ibs_period_end(event));
+	/* For a page size or a physical address, Linux 6.1 would go by the last sample's. */
+	sample->data.addr = 0;
 
 	if ((kernel ? event->attr.exclude_kernel : event->attr.exclude_user) ||
 	    (hw->flags & IBS_EVENT_DETAILED && !describe(sample, event, control, ip, op_data))) {
