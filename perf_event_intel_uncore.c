@@ -121,7 +121,7 @@ void pmux_uncore_set_function(struct uncore_bank *bank, struct uncore_box *box, 
 	survey(bank, box);
 }
 
-/* Only boxes with constraints move events, and there an event has one tap. */
+/* Events move only in a box where some cannot use every counter. There each has one tap. */
 static void counter_changed(struct perf_event *event, int from, int to)
 {
 	struct uncore_event *ue = event->pmu_private;

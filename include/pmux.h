@@ -20,7 +20,7 @@ int pmux_ibs_probe(struct device *dev);
 
 /* Managed: each is undone, in reverse order, when the part goes. */
 int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs);
-/* A PMU that only takes what others hand over. It has no files in sysfs. */
+/* A PMU that only takes what others hand over. Where it can, it stays out of sysfs. */
 int pmux_add_hidden_pmu(struct device *dev, struct pmu *pmu, const char *name);
 int pmux_add_hotplug(struct device *dev, const char *name,
 		     int (*online)(unsigned int cpu), int (*offline)(unsigned int cpu));

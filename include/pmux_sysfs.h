@@ -10,6 +10,8 @@
 
 enum pmux_word { PMUX_CONFIG, PMUX_CONFIG1, PMUX_CONFIG2, PMUX_WORDS };
 
+extern const char *const pmux_word_names[PMUX_WORDS];
+
 /* A term and the bits that it sets. A table ends with an empty row. */
 struct pmux_format {
 	const char *name;

@@ -8,7 +8,7 @@
  * only move all of a PMU's events at once. Users see socket 0's, which hands over.
  *
  * Lock order: hotplug lock or the front's mutex, perf's context mutex, its context
- * lock, a bank's lock, PCI's configuration lock. Nothing here runs in NMI context.
+ * lock, a bank's lock, a timer's lock or PCI's. Nothing here runs in NMI context.
  */
 #ifndef PMUX_UNCORE_H
 #define PMUX_UNCORE_H
@@ -142,6 +142,7 @@ struct uncore_bank {
 	struct irq_work report;
 	const char *trouble;
 
+	/* Only in the memory controller's. */
 	struct uncore_turns turns;
 	struct uncore_seats *seats;
 	struct uncore_box *boxes;
@@ -244,6 +245,11 @@ static inline struct uncore_queue *to_uncore_queue(struct pmu *pmu)
 	return container_of(pmu, struct uncore_queue, pmu);
 }
 
+static inline struct uncore_unit *uncore_unit_of(const struct perf_event *event)
+{
+	return to_uncore_queue(event->pmu)->unit;
+}
+
 /* A package with two dies has two uncores, and counts as two sockets here. */
 static inline unsigned int uncore_socket_of(int cpu)
 {
@@ -331,6 +337,9 @@ struct module *pmux_uncore_get_rival(void);
 /* pci.c */
 int pmux_uncore_bind_pci(struct device *dev);
 
+/* pmus.c */
+int pmux_uncore_register_units(struct device *dev);
+
 /* request.c */
 int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request);
 const struct uncore_constraint *pmux_uncore_constraint(const struct uncore_type *type, u64 config);
@@ -341,14 +350,14 @@ void pmux_uncore_leave_seats(struct uncore_event *ue);
 int pmux_uncore_check_group(struct uncore_event *ue);
 
 /* turns.c */
-void pmux_uncore_init_turns(struct uncore_bank *bank);
+int pmux_uncore_init_turns(struct device *dev);
 void pmux_uncore_ask_for_turn(const struct uncore_event *ue);
 bool pmux_uncore_must_yield(const struct uncore_event *ue);
+void pmux_uncore_keep_seats(struct uncore_queue *queue, bool keep);
 
 /* units.c */
 void pmux_uncore_name(char *name, const struct uncore_type *type, int index);
 int pmux_uncore_create_units(struct device *dev, const struct uncore_type *memory,
 			     const struct uncore_type *const *others);
-int pmux_uncore_register_units(struct device *dev);
 
 #endif /* PMUX_UNCORE_H */

@@ -73,14 +73,15 @@ void pmux_sysfs_add_text(struct pmux_sysfs *sysfs, enum pmux_directory directory
 	pmux_sysfs_add(sysfs, directory, &file->attr.attr);
 }
 
+const char *const pmux_word_names[PMUX_WORDS] = { "config", "config1", "config2" };
+
 void pmux_sysfs_add_format(struct pmux_sysfs *sysfs, const char *name, enum pmux_word word,
 			   u64 mask)
 {
-	static const char *const words[] = { "config", "config1", "config2" };
 	DECLARE_BITMAP(bits, 64);
 
 	bitmap_from_u64(bits, mask);
-	pmux_sysfs_add_text(sysfs, PMUX_FORMAT, name, "%s:%*pbl", words[word], 64, bits);
+	pmux_sysfs_add_text(sysfs, PMUX_FORMAT, name, "%s:%*pbl", pmux_word_names[word], 64, bits);
 }
 
 void pmux_sysfs_add_formats(struct pmux_sysfs *sysfs, const struct pmux_format *formats)

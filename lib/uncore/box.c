@@ -114,6 +114,11 @@ static int switch_on(struct uncore_box *box, int index, const struct uncore_swit
 	return write_control(box, control, (control->found & ~how->clear) | how->set);
 }
 
+static u32 counter_reg(const struct uncore_box *box, int counter)
+{
+	return box->first_counter + counter * box->type->counter_spacing;
+}
+
 static int start_general(struct uncore_tap *tap, int counter, u64 select)
 {
 	const struct uncore_access *access = tap->box->type->access;
@@ -122,7 +127,7 @@ static int start_general(struct uncore_tap *tap, int counter, u64 select)
 
 	if (box->foreign & BIT(counter))
 		return -EBUSY;
-	tap->reg = box->first_counter + counter * box->type->counter_spacing;
+	tap->reg = counter_reg(box, counter);
 	box->started_for[counter] = tap;
 	box->running |= BIT(counter);
 
@@ -164,7 +169,7 @@ bool pmux_uncore_tap_ran_on(const struct uncore_tap *tap, int counter, u64 confi
 	if (!box->gate_open || !tap->allowed)
 		return box->gate_open;
 	return (box->running & BIT(counter)) && box->started_for[counter] == tap &&
-	       tap->reg == box->first_counter + counter * box->type->counter_spacing &&
+	       tap->reg == counter_reg(box, counter) &&
 	       box->controls[counter].value == (config | UNCORE_ENABLE);
 }
 

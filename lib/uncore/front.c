@@ -334,7 +334,7 @@ void pmux_uncore_suspend_children(void)
 }
 
 /* Where this fails, the source's events find no child, and say so. */
-void pmux_uncore_resume_children(void)
+static void recreate_children(struct work_struct *work)
 {
 	struct uncore_source *source;
 
@@ -345,6 +345,15 @@ void pmux_uncore_resume_children(void)
 		if (source->asleep && cpu >= 0 && create_children(source, cpu))
 			release_children(source);
 	}
+}
+
+static DECLARE_WORK(recreation, recreate_children);
+
+/* In a kernel thread, because whoever has suspended the machine may have no right to count. */
+void pmux_uncore_resume_children(void)
+{
+	schedule_work(&recreation);
+	flush_work(&recreation);
 }
 
 /* The driver frees a box with its device, though events still point to it. Close ours first. */

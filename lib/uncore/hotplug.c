@@ -46,8 +46,10 @@ static int uncore_online(unsigned int cpu)
 		if (bank->refuge >= 0)
 			pmux_uncore_move_events(bank, bank->refuge, cpu);
 		bank->refuge = -1;
-		if (!pmux_uncore.suspended)
+		if (!pmux_uncore.suspended) {
 			survey_bank(bank);
+			pmux_uncore_catch_up(bank);
+		}
 		scoped_guard(raw_spinlock_irqsave, &bank->lock)
 			WRITE_ONCE(bank->cpu, cpu);
 	}

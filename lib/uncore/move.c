@@ -35,6 +35,14 @@ static bool is_being_opened(struct uncore_event *ue, int cpu)
 	return READ_ONCE(ue->event->cpu) == cpu && !READ_ONCE(ue->event->ctx);
 }
 
+static bool is_pinned(struct uncore_event *ue, int cpu)
+{
+	const struct perf_event *event = ue->event;
+
+	return READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT &&
+	       READ_ONCE(event->group_leader)->attr.pinned;
+}
+
 static bool note_state(struct uncore_event *ue, int cpu)
 {
 	struct perf_event *event = ue->event;
@@ -98,7 +106,10 @@ static void move_queue(struct uncore_queue *queue, int from, int to)
 		return;
 
 	marker = pmux_open_marker(&queue->pmu, from);
+	/* Others can wait for a turn, but a pinned event that finds no counter is ended. */
+	pmux_uncore_keep_seats(queue, visit_events(queue, from, is_pinned));
 	perf_pmu_migrate_context(&queue->pmu, from, to);
+	pmux_uncore_keep_seats(queue, false);
 	visit_events(queue, to, forget_state);
 	if (marker)
 		perf_event_release_kernel(marker);

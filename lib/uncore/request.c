@@ -45,7 +45,6 @@ static int check_mode(struct perf_event *event)
 
 static int check_bits(struct perf_event *event, const struct uncore_unit *unit)
 {
-	static const char *const words[] = { "config", "config1", "config2" };
 	enum pmux_word word;
 
 	for (word = PMUX_CONFIG; word < PMUX_WORDS; word++) {
@@ -54,7 +53,7 @@ static int check_bits(struct perf_event *event, const struct uncore_unit *unit)
 		if (bits)
 			return pmux_refuse(event, -EINVAL,
 					   "bits %#llx of %s mean nothing here; see the PMU's format directory",
-					   bits, words[word]);
+					   bits, pmux_word_names[word]);
 	}
 	return pmux_check_high_config(event);
 }
@@ -143,7 +142,7 @@ static int parse_raw(struct perf_event *event, const struct uncore_type *type,
 
 int pmux_uncore_parse(struct perf_event *event, struct uncore_request *request)
 {
-	const struct uncore_unit *unit = to_uncore_queue(event->pmu)->unit;
+	const struct uncore_unit *unit = uncore_unit_of(event);
 	int err = check_mode(event) ?: check_bits(event, unit);
 
 	if (err)

@@ -72,7 +72,7 @@ int pmux_uncore_take_seats(struct uncore_event *ue, pmux_moved_fn *moved)
 void pmux_uncore_leave_seats(struct uncore_event *ue)
 {
 	lockdep_assert_held(&ue->bank->lock);
-	ue->bank->vacated |= to_uncore_queue(ue->event->pmu)->unit->boxes;
+	ue->bank->vacated |= uncore_unit_of(ue->event)->boxes;
 	release(ue->bank->seats, ue, &ue->claim, ue->nr_taps);
 }
 

@@ -10,6 +10,8 @@
 #include "marker.h"
 #include "uncore.h"
 
+#define BOTH_SIDES	(UNCORE_SUMS | UNCORE_CHANNELS)
+
 static u8 side_of(const struct uncore_unit *unit)
 {
 	return unit == unit->host ? UNCORE_SUMS : UNCORE_CHANNELS;
@@ -29,7 +31,7 @@ static bool holds_another_pmu(const struct pmux_counters *counters, const struct
 /* From add(), for an event that has found no counter. */
 void pmux_uncore_ask_for_turn(const struct uncore_event *ue)
 {
-	const struct uncore_unit *unit = to_uncore_queue(ue->event->pmu)->unit;
+	const struct uncore_unit *unit = uncore_unit_of(ue->event);
 	struct uncore_bank *bank = ue->bank;
 	int channel;
 
@@ -45,14 +47,27 @@ void pmux_uncore_ask_for_turn(const struct uncore_event *ue)
 		queue_delayed_work(system_highpri_wq, &bank->turns.next, bank->turns.length);
 }
 
-/* From add(). Pinned events come first on either side. */
+/* From add(). A pinned event never yields. */
 bool pmux_uncore_must_yield(const struct uncore_event *ue)
 {
-	const struct uncore_unit *unit = to_uncore_queue(ue->event->pmu)->unit;
+	const struct uncore_unit *unit = uncore_unit_of(ue->event);
 	const struct uncore_turns *turns = &ue->bank->turns;
 
 	return turns->barred == side_of(unit) && turns->at_stake & unit->boxes &&
 	       ue->taps[0].allowed && !ue->event->group_leader->attr.pinned;
+}
+
+/*
+ * Keep the other side off the counters that @queue's events leave for a move, or stop
+ * doing so. The hotplug lock keeps turns away meanwhile.
+ */
+void pmux_uncore_keep_seats(struct uncore_queue *queue, bool keep)
+{
+	struct uncore_turns *turns = &queue->bank->turns;
+
+	guard(raw_spinlock_irqsave)(&queue->bank->lock);
+	turns->barred = keep ? side_of(queue->unit) ^ BOTH_SIDES : 0;
+	turns->at_stake = queue->unit->boxes;
 }
 
 static void reschedule(struct uncore_bank *bank, u8 side, u8 barred)
@@ -96,7 +111,7 @@ static void next_turn(struct work_struct *work)
 	cpus_read_lock();
 	first = begin_turn(bank);
 	if (first) {
-		second = first ^ (UNCORE_SUMS | UNCORE_CHANNELS);
+		second = first ^ BOTH_SIDES;
 		reschedule(bank, second, second);
 		reschedule(bank, first, second);
 		reschedule(bank, second, 0);
@@ -104,8 +119,24 @@ static void next_turn(struct work_struct *work)
 	cpus_read_unlock();
 }
 
-void pmux_uncore_init_turns(struct uncore_bank *bank)
+static void stop_turns(void *unused)
 {
-	INIT_DELAYED_WORK(&bank->turns.next, next_turn);
-	bank->turns.length = pmux_turn_length();
+	unsigned int socket;
+
+	for (socket = 0; socket < pmux_uncore.sockets; socket++)
+		cancel_delayed_work_sync(&pmux_uncore.memory->banks[socket].turns.next);
+}
+
+/* After the last queue is made, so that turns end before any is freed. */
+int pmux_uncore_init_turns(struct device *dev)
+{
+	unsigned int socket;
+
+	for (socket = 0; socket < pmux_uncore.sockets; socket++) {
+		struct uncore_turns *turns = &pmux_uncore.memory->banks[socket].turns;
+
+		INIT_DELAYED_WORK(&turns->next, next_turn);
+		turns->length = pmux_turn_length();
+	}
+	return devm_add_action_or_reset(dev, stop_turns, NULL);
 }
