@@ -125,7 +125,7 @@ static void update_mapped_page(struct perf_event *event)
 		perf_event_update_userpage(event);
 }
 
-/* Allocates at once: on kernels that share one context, transactions may not reach us. */
+/* Allocates at once, because our transactions do nothing. */
 static int core_add(struct perf_event *event, int flags)
 {
 	struct core_cpu *cpu = this_cpu_ptr(&pmux_core_cpu);

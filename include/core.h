@@ -98,7 +98,6 @@ struct core_shared {
 	u8 starved, barred;
 	bool taking_turns;
 	unsigned long turn_length;
-	struct irq_work start_turns;
 	struct delayed_work next_turn;
 };
 

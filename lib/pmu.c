@@ -19,8 +19,8 @@ static int take_no_event(struct perf_event *event)
 }
 
 /*
- * perf has a PMU disabled whenever it adds a group, and our add() allocates at once.
- * So a transaction has nothing to do, not even to disable the PMU as perf's default would.
+ * Our add() allocates at once, and wherever a transaction reaches us perf has the PMU
+ * disabled already. So there is nothing to do, not even what perf's default would.
  */
 static void start_no_txn(struct pmu *pmu, unsigned int flags)
 {

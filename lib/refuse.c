@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An errno cannot say what is wrong with a request, so the log does. */
+/* Refusals: an errno cannot say what is wrong, so the log does. And those that all parts share. */
 #include <linux/cred.h>
 #include <linux/jhash.h>
 #include <linux/ratelimit.h>

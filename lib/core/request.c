@@ -184,7 +184,8 @@ int pmux_core_generic_request(struct perf_event *event, struct core_request *req
 	int err = -EINVAL;
 
 	if (attr->config1 || attr->config2)
-		return pmux_refuse(event, -EINVAL, "a generic event takes no config1 or config2");
+		return pmux_refuse(event, -EINVAL,
+				   "a generic event takes no config1 or config2; use the offcore PMU");
 
 	if (attr->type == PERF_TYPE_HW_CACHE) {
 		err = generic_cache_request(attr->config, request);
@@ -194,7 +195,8 @@ int pmux_core_generic_request(struct perf_event *event, struct core_request *req
 		err = 0;
 	}
 	if (err == -EINVAL)
-		return pmux_refuse(event, err, "there is no generic event %#llx", attr->config);
+		return pmux_refuse(event, err, "there is no generic event %#llx; see perf list",
+				   attr->config);
 	if (err || !request->config)
 		return -ENOENT;
 
@@ -253,7 +255,8 @@ int pmux_core_set_up_event(struct perf_event *event, const struct core_request *
 
 	hw->config_base = counters_for(request->config, rule);
 	if (!hw->config_base)
-		return pmux_refuse(event, -EINVAL, "no counter can count config %#llx",
+		return pmux_refuse(event, -EINVAL,
+				   "no counter can count config %#llx; give an event code other than 0",
 				   request->config);
 
 	hw->config = request->config | SELECT_ENABLE | SELECT_INTERRUPT |

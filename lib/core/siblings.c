@@ -187,9 +187,9 @@ static void note_starved(struct core_cpu *cpu)
 	struct core_shared *shared = cpu->shared;
 
 	shared->starved |= BIT(cpu->thread);
-	/* The scheduler's locks may be held, so the work cannot be queued from here. */
+	/* With a delay this only starts a timer, which the scheduler's locks allow. */
 	if (!shared->taking_turns)
-		irq_work_queue(&shared->start_turns);
+		queue_delayed_work(system_highpri_wq, &shared->next_turn, shared->turn_length);
 	shared->taking_turns = true;
 }
 
@@ -309,28 +309,17 @@ static void next_turn(struct work_struct *work)
 	reschedule(shared, 0, barred);
 
 	/* Each thread gets one turn of every length. */
-	if (!shared->turn_length || !(trial || barred & BIT(1)))
+	if (!(trial || barred & BIT(1)))
 		shared->turn_length = pmux_turn_length();
 	queue_delayed_work(system_highpri_wq, &shared->next_turn, trial ? 0 : shared->turn_length);
-}
-
-static void start_turns(struct irq_work *work)
-{
-	struct core_shared *shared = container_of(work, struct core_shared, start_turns);
-
-	queue_delayed_work(system_highpri_wq, &shared->next_turn, pmux_turn_length());
 }
 
 static void stop_turns(void *unused)
 {
 	int number;
 
-	for_each_possible_cpu(number) {
-		struct core_shared *shared = per_cpu_ptr(&pmux_core_cpu.own_shared, number);
-
-		irq_work_sync(&shared->start_turns);
-		cancel_delayed_work_sync(&shared->next_turn);
-	}
+	for_each_possible_cpu(number)
+		cancel_delayed_work_sync(per_cpu_ptr(&pmux_core_cpu.own_shared.next_turn, number));
 }
 
 int pmux_core_siblings_init(struct device *dev)
@@ -344,7 +333,7 @@ int pmux_core_siblings_init(struct device *dev)
 		struct core_shared *shared = per_cpu_ptr(&pmux_core_cpu.own_shared, number);
 
 		raw_spin_lock_init(&shared->lock);
-		init_irq_work(&shared->start_turns, start_turns);
+		shared->turn_length = pmux_turn_length();
 		INIT_DELAYED_WORK(&shared->next_turn, next_turn);
 	}
 	return devm_add_action_or_reset(dev, stop_turns, NULL);
