@@ -32,14 +32,9 @@ static const struct register_row {
 static const char *const tally_names[IBS_TALLIES] = {
 	[IBS_TAGGED + IBS_FETCH]	= "ibs_fetches_tagged",
 	[IBS_TAGGED + IBS_OP]		= "ibs_ops_tagged",
-	[IBS_DROPPED + IBS_FETCH]	= "ibs_fetches_dropped",
-	[IBS_DROPPED + IBS_OP]		= "ibs_ops_dropped",
-	[IBS_INSTRUCTIONS + IBS_FETCH]	= "ibs_fetches",
-	[IBS_INSTRUCTIONS + IBS_OP]	= "ibs_ops",
 	[IBS_CYCLES]			= "ibs_cycles",
 	[IBS_NMIS]			= "ibs_nmis",
 	[IBS_SHARED_NMIS]		= "ibs_shared_nmis",
-	[IBS_SHORT_PERIODS]		= "ibs_short_periods",
 };
 
 struct ibs_settings ibs_settings = { .seed = 1 };

@@ -119,7 +119,6 @@ static bool tag(struct ibs *ibs, enum ibs_engine engine, const struct sim_op *op
 
 	if (!passes_filters(engine, *ctl, op)) {
 		ibs->count[engine] = 1 + next_random(ibs, engine) % layout->random;
-		ibs->tally[IBS_DROPPED + engine]++;
 		return false;
 	}
 	if (engine == IBS_OP) {
@@ -143,7 +142,6 @@ void ibs_advance(struct ibs *ibs, uint64_t cycles, uint64_t instructions, const 
 
 		if (!ibs_counting(ibs, engine))
 			continue;
-		ibs->tally[IBS_INSTRUCTIONS + engine] += instructions;
 		ibs->tally[IBS_CYCLES] += engine == IBS_OP ? cycles : 0;
 		if (step < ibs_distance(ibs, engine))
 			ibs->count[engine] += step;
@@ -169,9 +167,8 @@ static void start(struct ibs *ibs, enum ibs_engine engine, bool load)
 
 	if (load)
 		*count = count_of(engine, ctl);
-	if (engine == IBS_OP && period < OP_MIN_PERIOD)
-		ibs->tally[IBS_SHORT_PERIODS]++;
-	else if (*count > period)
+	/* Linux 6.1 and 6.12 use op periods below the minimum. */
+	if (*count > period && (engine != IBS_OP || period >= OP_MIN_PERIOD))
 		model_violation("CPU %d: IBS %s count %#" PRIx64 " is above its period %#" PRIx64,
 				ibs->cpu->index, layouts[engine].name, *count, period);
 	if (load && engine == IBS_FETCH && ctl & FETCH_RANDOM)

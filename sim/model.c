@@ -217,7 +217,6 @@ static void describe_machine(struct model_machine *machine)
 	machine->amd = IS_AMD_CPU(env);
 	machine->family = extract32(version, 8, 4) + extract32(version, 20, 8);
 	machine->model = extract32(version, 4, 4) | extract32(version, 16, 4) << 4;
-	machine->stepping = extract32(version, 0, 4);
 	machine->sockets = current_machine->smp.sockets;
 	machine->cores = current_machine->smp.cores;
 	machine->threads = current_machine->smp.threads;

@@ -37,7 +37,7 @@ struct model_cpu {
 /* What the command line asked for; @cpu[] is by index. */
 struct model_machine {
 	bool amd;
-	int family, model, stepping;
+	int family, model;
 	int sockets, cores, threads, cpus;
 	struct model_cpu *cpu;
 };

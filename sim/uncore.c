@@ -8,11 +8,11 @@
 #include "qemu/error-report.h"
 #include "uncore.h"
 
-#define PREFIX "uncore."
+#define PREFIX		"uncore."
+#define PRELOAD_GAP	1000
 
 struct uncore uncore = {
 	.clock = 1,
-	.preload_gap = 1000,
 	.bus_order = 0x3210,
 	.node_ids = 0x3210,
 	.ubox_fixed_width = 48,
@@ -117,7 +117,7 @@ static void preload(struct uncore_box *box)
 
 		if (width)
 			box->counter[i].value = (BIT_ULL(MIN(uncore.preload, width)) -
-						 uncore.preload_gap) & BITS(width - 1, 0);
+						 PRELOAD_GAP) & BITS(width - 1, 0);
 	}
 }
 
@@ -229,12 +229,7 @@ static const struct setting {
 	{ "host_bridge", &uncore.host_bridge },
 	{ "node_ids", &uncore.node_ids },
 	{ "preload", &uncore.preload, preload },
-	{ "preload_gap", &uncore.preload_gap, preload },
 	{ "ubox_fixed_width", &uncore.ubox_fixed_width, narrow_fixed_counter },
-	{ "channels.0", &uncore.socket[0].channels },
-	{ "channels.1", &uncore.socket[1].channels },
-	{ "channels.2", &uncore.socket[2].channels },
-	{ "channels.3", &uncore.socket[3].channels },
 };
 
 static const struct setting *find_setting(const char *name)

@@ -170,7 +170,7 @@ struct uncore {
 	struct uncore_socket socket[UNCORE_SOCKETS];
 
 	/* The settings of the same names. */
-	uint64_t clock, preload, preload_gap, carry, carry_skip, carried, cbos, bus_order, node_ids;
+	uint64_t clock, preload, carry, carry_skip, carried, cbos, bus_order, node_ids;
 	uint64_t ubox_fixed_width, host_bridge, bar_enabled, absent;
 	uint64_t firmware_frozen, firmware_counter;
 };
