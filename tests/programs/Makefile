@@ -8,7 +8,7 @@ CFLAGS += -I. -I../../sim
 LDLIBS_core_masks := -lpfm
 
 # perf 6.1 cannot unwind a stack dump without this table.
-LDLIBS_op_workload := -Wl,--eh-frame-hdr
+LDFLAGS_op_workload := -Wl,--eh-frame-hdr
 
 programs := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
 library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
@@ -22,7 +22,7 @@ $(O)/bin/stress: $(patsubst %.c,$(O)/obj/%.o,$(wildcard stress/*.c))
 
 $(O)/bin/%: $(O)/obj/%.o $(library)
 	mkdir -p $(@D)
-	$(CC) -static -pthread -o $@ $^ $(LDLIBS_$*)
+	$(CC) -static -pthread $(LDFLAGS_$*) -o $@ $^ $(LDLIBS_$*)
 
 $(O)/obj/%.o: %.c
 	mkdir -p $(@D)

@@ -4,6 +4,8 @@
 . "$tests/ship/lib.sh"
 
 cd /home/pmu-extra || exit
+# Only the programs that the clone has built.
+PATH=/usr/bin:/usr/sbin
 set_cpu 1 0
 before=$(settings; cat /sys/devices/system/cpu/online; ls /tmp /var/tmp)
 
