@@ -111,8 +111,11 @@ in_order run_job "${numbers[@]}" || die "a job left no result"
 passed=$(cat "$results"/*.ktap | grep -c '^  ok ' || true)
 failed=$(cat "$results"/*.ktap | grep -c '^  not ok ' || true)
 grep -h '^not ok ' "$results"/*.ktap | sed 's/^/# /' || true
-for test in "${!left_out[@]}"; do
-	echo "# not run: $test needs tcg=${left_out[$test]}"
-done | sort
+{
+	sed -n '/^# not run: /p' "$results"/*.out
+	for test in "${!left_out[@]}"; do
+		echo "# not run: $test needs tcg=${left_out[$test]}"
+	done
+} | sort -u
 echo "$passed passed, $failed failed"
 ((failed == 0))

@@ -11,6 +11,14 @@ simulated()
 	simctl probe
 }
 
+# timed NAME: can what goes by the clock be checked? Parallel CPUs are slow, and uneven.
+timed()
+{
+	[ -n "${PARALLEL_CPUS-}" ] || return 0
+	echo "# not run: $1 needs tcg=icount"
+	return 1
+}
+
 # kernel_is SERIES
 kernel_is()
 {

@@ -24,6 +24,13 @@ silent()
 	if output=$("${@:2}" 2>&1) && [[ -z $output ]]; then pass "$1"; else fail "$1" "$output"; fi
 }
 
+# Given a repository, it would look for the kernel's list of licences in it.
+checkpatch()
+{
+	GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
+		--root="$cache/linux-7.3" --strict --terse --no-summary --show-types "$@"
+}
+
 # lint NAME FUNCTION FILE...: silent, on the files that have not passed it as they are.
 lint()
 {

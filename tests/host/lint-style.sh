@@ -7,13 +7,6 @@
 need_tree trixie
 need_kernel_source 7.3
 
-# Given a repository, it would look for the kernel's list of licences in it.
-checkpatch()
-{
-	GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" \
-		--root="$cache/linux-7.3" --strict --terse --no-summary --show-types -f "$@"
-}
-
 # Advice that only makes sense inside the kernel, or against QEMU's own type names.
 outside_kernel=CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,BIT_MACRO,VOLATILE
 outside_kernel+=,STRCPY,STRNCPY,NAKED_SSCANF,SSCANF_TO_KSTRTO,CONSIDER_KSTRTO,ARRAY_SIZE
@@ -22,12 +15,12 @@ outside_kernel+=,PREFER_FALLTHROUGH,EMBEDDED_FUNCTION_NAME
 # The driver is arch/x86 code, where checkpatch allows <asm/...> headers.
 checkpatch_driver()
 {
-	checkpatch --ignore INCLUDE_LINUX "$@"
+	checkpatch -f --ignore INCLUDE_LINUX "$@"
 }
 
 checkpatch_others()
 {
-	checkpatch --ignore "$outside_kernel" "$@"
+	checkpatch -f --ignore "$outside_kernel" "$@"
 }
 
 mapfile -t driver < <(project_files "$@" | grep '\.[ch]$' | grep -vE '^(sim|tests)/')

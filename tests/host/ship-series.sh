@@ -40,11 +40,7 @@ make_repository()
 
 # Left out: the question about MAINTAINERS that every new file raises, and the advice to
 # include <linux/nmi.h>, which on x86 does not bring in <asm/nmi.h>.
-checkpatch()
-{
-	GIT_DIR=/none in_tree trixie "$cache/linux-7.3/scripts/checkpatch.pl" --root="$cache/linux-7.3" \
-		--strict --terse --no-summary --show-types --ignore FILE_PATH_CHANGES,ARCH_INCLUDE_LINUX "$@"
-}
+ignored=FILE_PATH_CHANGES,ARCH_INCLUDE_LINUX
 
 # build m|y: the whole kernel, with all that the patches so far offer. With "n" it has none
 # of that, and the kernel's uncore driver built in.
@@ -101,7 +97,7 @@ check "the series is generated" scripts/series.sh "$scratch"
 patches=("$scratch"/[0-9]*.patch)
 matches "the cover letter has a subject" '^Subject: \[PATCH 00/[0-9]+\] perf/x86' "$(<"${patches[0]}")"
 unset 'patches[0]'
-silent "checkpatch has nothing to say" checkpatch "${patches[@]}"
+silent "checkpatch has nothing to say" checkpatch --ignore $ignored "${patches[@]}"
 
 make_repository
 for patch in "${patches[@]}"; do

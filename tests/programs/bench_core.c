@@ -8,10 +8,8 @@
 #include "lib/measure.h"
 
 #define PERIOD		100
-#define MOST_EVENTS	80
 #define RING_PAGES	256
 
-static int fds[MOST_EVENTS], opened;
 static uint64_t lines_read;
 
 /* Events 0 and 1 are offcore reads and writes; the rest are plain, and all differ. */
@@ -180,42 +178,19 @@ static void switch_two_measured(int unused)
 	report(cost_above(cost, baseline, 1), counts_right());
 }
 
-static struct perf_event_attr to_open[MOST_EVENTS];
-static int to_open_count;
-
-static void open_and_close_all(void)
-{
-	int each[MOST_EVENTS];
-
-	for (int n = 0; n < to_open_count; n++)
-		each[n] = open_attr(to_open[n], -1, -1);
-	for (int n = 0; n < to_open_count; n++)
-		close(each[n]);
-}
-
 /* With a negative number, another event keeps the driver in use meanwhile. */
 static void open_and_close(int events)
 {
+	static struct perf_event_attr attrs[MOST_EVENTS];
 	struct cost cost;
 
-	to_open_count = abs(events);
-	for (int n = 0; n < to_open_count; n++)
-		to_open[n] = nth_event(n, "", "");
+	for (int n = 0; n < abs(events); n++)
+		attrs[n] = nth_event(n, "", "");
 	if (events < 0)
 		open_events(1, "disabled", -1);
-	cost = measure(open_and_close_all, 1);
+	cost = measure_opening(attrs, abs(events), 0, -1);
 	open_events(1, "", -1);
 	report(cost, counts_right());
-}
-
-static void read_all(void)
-{
-	uint64_t values[16];
-
-	for (int n = 0; n < opened; n++) {
-		if (read(fds[n], values, sizeof(values)) <= 0)
-			err(1, "cannot read");
-	}
 }
 
 static void read_events(int events)
@@ -240,14 +215,6 @@ static void read_group(int unused)
 	miss_lines();
 	report(cost, read(leader, values, sizeof(values)) > 0 &&
 	       (!bench_simulated || values[1] == PERIOD));
-}
-
-static void disable_and_enable_all(void)
-{
-	for (int n = 0; n < opened; n++)
-		event_ioctl(fds[n], PERF_EVENT_IOC_DISABLE, 0);
-	for (int n = 0; n < opened; n++)
-		event_ioctl(fds[n], PERF_EVENT_IOC_ENABLE, 0);
 }
 
 static void disable_and_enable(int events)
@@ -287,12 +254,6 @@ static void map(int unused)
 	open_events(1, "", -1);
 	cost = measure(map_and_unmap, 1);
 	report(cost, counts_right());
-}
-
-/* Ten rotations, at perf's usual one every 4 ms. */
-static void sleep_40_ms(void)
-{
-	usleep(40000);
 }
 
 static void rotate(int events)

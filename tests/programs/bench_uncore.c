@@ -4,7 +4,6 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/event.h"
@@ -13,10 +12,8 @@
 
 #define PMUS		"/sys/bus/event_source/devices"
 #define CHANNELS	4
-#define MOST_EVENTS	400
 
-static int fds[MOST_EVENTS], opened;
-/* Which of them count reads of socket 0, and on how many channels together. */
+/* Which events count reads of socket 0, and on how many channels together. */
 static bool counts_reads[MOST_EVENTS];
 static int channels_read;
 
@@ -86,16 +83,6 @@ static bool counts_right(void)
 	return multiplexed ? sum && sum % 1009 == 0 : sum == channels_read * 100900UL;
 }
 
-static void read_all(void)
-{
-	uint64_t values[16];
-
-	for (int n = 0; n < opened; n++) {
-		if (read(fds[n], values, sizeof(values)) <= 0)
-			err(1, "cannot read");
-	}
-}
-
 static void measure_open_events(void (*operation)(void))
 {
 	struct cost cost = measure(operation, 2);
@@ -155,64 +142,39 @@ static void read_every_box(int unused)
 	measure_open_events(read_all);
 }
 
-static void stop_and_start_all(void)
-{
-	for (int n = 0; n < opened; n++)
-		event_ioctl(fds[n], PERF_EVENT_IOC_DISABLE, 0);
-	for (int n = 0; n < opened; n++)
-		event_ioctl(fds[n], PERF_EVENT_IOC_ENABLE, 0);
-}
-
 static void stop_and_start(int how)
 {
 	open_events(how);
-	measure_open_events(stop_and_start_all);
+	measure_open_events(disable_and_enable_all);
 }
 
-static struct perf_event_attr to_open[MOST_EVENTS];
-static int to_open_count, to_open_cpu;
-
-static void open_and_close_all(void)
+static void open_and_close_on(int cpu, int events)
 {
-	int each[MOST_EVENTS];
+	static struct perf_event_attr attrs[MOST_EVENTS];
+	struct cost cost;
+	char spec[100];
 
-	for (int n = 0; n < to_open_count; n++)
-		each[n] = event_open_attr(&to_open[n], -1, to_open_cpu, -1, 0);
-	for (int n = 0; n < to_open_count; n++) {
-		if (close(each[n]))
-			errx(1, "cannot open an event");
+	for (int n = 0; n < events; n++) {
+		snprintf(spec, sizeof(spec), "uncore_imc_%d/cas_count_read/", n % CHANNELS);
+		attrs[n] = event_attr(spec);
 	}
+	pin_to_cpu(cpu);
+	cost = measure_opening(attrs, events, -1, cpu);
+	pin_to_cpu(0);
+	open_events(1);
+	report(cost, counts_right());
 }
 
 static void open_and_close(int events)
 {
-	struct cost cost;
-	char spec[100];
-
-	for (to_open_count = 0; to_open_count < events; to_open_count++) {
-		snprintf(spec, sizeof(spec), "uncore_imc_%d/cas_count_read/",
-			 to_open_count % CHANNELS);
-		to_open[to_open_count] = event_attr(spec);
-	}
-	cost = measure(open_and_close_all, 1);
-	pin_to_cpu(0);
-	open_events(1);
-	report(cost, counts_right());
+	open_and_close_on(0, events);
 }
 
 static void open_on_last_socket(int events)
 {
 	char *comma = strrchr(read_line(PMUS "/uncore_imc_0/cpumask"), ',');
 
-	to_open_cpu = comma ? number(comma + 1) : 0;
-	pin_to_cpu(to_open_cpu);
-	open_and_close(events);
-}
-
-/* Ten rotations, at perf's usual one every 4 ms. */
-static void sleep_40_ms(void)
-{
-	usleep(40000);
+	open_and_close_on(comma ? number(comma + 1) : 0, events);
 }
 
 static void rotate(int events)

@@ -312,20 +312,20 @@ static void cgroup(void)
 }
 
 static const struct test_case cases[] = {
-	{ "equal_masks", equal_masks },
-	{ "group_orders", group_orders },
-	{ "multiplexing", multiplexing },
-	{ "pinned", pinned },
-	{ "newcomer", newcomer },
-	{ "thresholds", thresholds },
-	{ "rings", rings },
-	{ "fixed_counters", fixed_counters },
-	{ "constraints", constraints },
-	{ "wide_counts", wide_counts },
-	{ "enable_and_disable", enable_and_disable },
-	{ "task_switches", task_switches },
-	{ "scopes", scopes },
-	{ "cgroup", cgroup },
+	CASE(equal_masks),
+	CASE(group_orders),
+	TIMED(multiplexing),
+	CASE(pinned),
+	CASE(newcomer),
+	CASE(thresholds),
+	TIMED(rings),
+	TIMED(fixed_counters),
+	CASE(constraints),
+	CASE(wide_counts),
+	CASE(enable_and_disable),
+	CASE(task_switches),
+	CASE(scopes),
+	CASE(cgroup),
 };
 
 int main(int argc, char **argv)

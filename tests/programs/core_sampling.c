@@ -277,18 +277,18 @@ static void attached_bpf(void)
 }
 
 static const struct test_case cases[] = {
-	{ "periods", periods },
-	{ "periods_across_switches", periods_across_switches },
-	{ "several_samplers", several_samplers },
-	{ "long_period", long_period },
-	{ "change_period", change_period },
-	{ "frequency", frequency },
-	{ "refresh", refresh },
-	{ "throttling", throttling },
-	{ "shortest_period", shortest_period },
-	{ "group_read", group_read },
-	{ "late_interrupts", late_interrupts },
-	{ "attached_bpf", attached_bpf },
+	TIMED(periods),
+	TIMED(periods_across_switches),
+	TIMED(several_samplers),
+	CASE(long_period),
+	TIMED(change_period),
+	TIMED(frequency),
+	CASE(refresh),
+	TIMED(throttling),
+	TIMED(shortest_period),
+	TIMED(group_read),
+	CASE(late_interrupts),
+	CASE(attached_bpf),
 };
 
 int main(int argc, char **argv)

@@ -199,7 +199,7 @@ static void suspend(void)
 	struct perf_event_mmap_page *ring = ring_map(sampler, 1);
 
 	traffic_of_every_kind();
-	check(!system(". /tests/lib.sh; suspend_machine"), "the machine sleeps and wakes");
+	suspend_machine();
 	traffic_on(0);
 	check_equal(2 * lines_of(0), event_count(cpu), "the boot CPU's event counts on");
 	traffic_on(OTHER_CORE);
@@ -210,14 +210,14 @@ static void suspend(void)
 }
 
 static const struct test_case cases[] = {
-	{ "same_mask", same_mask },
-	{ "turns", turns },
-	{ "busy_tasks", busy_tasks },
-	{ "turns_end", turns_end },
-	{ "pinned_holder", pinned_holder },
-	{ "leaks", leaks },
-	{ "hotplug", hotplug },
-	{ "suspend", suspend },
+	CASE(same_mask),
+	TIMED(turns),
+	TIMED(busy_tasks),
+	TIMED(turns_end),
+	TIMED(pinned_holder),
+	TIMED(leaks),
+	CASE(hotplug),
+	CASE(suspend),
 };
 
 int main(int argc, char **argv)

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "abi_core.h"
@@ -87,19 +86,6 @@ static __always_inline void occur(int event, int umask, int per_cycle, uint64_t 
 static __always_inline void spin(uint64_t rounds)
 {
 	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
-}
-
-static inline uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static inline uint64_t percent_running(struct reading reading)
-{
-	return reading.running * 100 / reading.enabled;
 }
 
 /* What perf would print, as a percentage of the truth. */

@@ -19,8 +19,8 @@ static void late(void)
 {
 	struct sampler sampler = sampler_open("ibs_op/period=0x1000/", 0);
 
-	set_model("ibs_nmi_hold", SIM_HOLD_ANNOUNCEMENT);
-	set_model("ibs_nmi_delay", 500);
+	set_until_exit("ibs_nmi_hold", SIM_HOLD_ANNOUNCEMENT);
+	set_until_exit("ibs_nmi_delay", 500);
 	run_plain(1, 50 * PERIOD);
 	run_plain(1, 1);
 	check_between(48, 52, drain(&sampler, NULL).samples, "late NMIs bring their samples");
@@ -32,12 +32,12 @@ static void after_stop_with(const char *spec, uint64_t delay)
 	struct sampler sampler = sampler_open(spec, 0);
 	uint64_t before = nmis();
 
-	set_model("ibs_nmi_delay", delay);
+	set_until_exit("ibs_nmi_delay", delay);
 	for (int round = 0; round < 5; round++) {
-		set_model("ibs_nmi_hold", SIM_HOLD_STOP);
+		set_until_exit("ibs_nmi_hold", SIM_HOLD_STOP);
 		run_plain(1, 3 * PERIOD);
 		event_ioctl(sampler.fd, PERF_EVENT_IOC_DISABLE, 0);
-		set_model("ibs_nmi_hold", SIM_HOLD_NONE);
+		set_until_exit("ibs_nmi_hold", SIM_HOLD_NONE);
 		execute(2 * delay);
 		event_ioctl(sampler.fd, PERF_EVENT_IOC_ENABLE, 0);
 		run_plain(1, 160);
@@ -62,13 +62,13 @@ static void wiped(void)
 	struct sampler fetch = sampler_open("ibs_fetch/period=0x1000/", 0);
 	uint64_t before = nmis();
 
-	set_model("ibs_stop_race", 1);
+	set_until_exit("ibs_stop_race", 1);
 	for (int round = 0; round < 40; round++) {
-		set_model("ibs_nmi_delay", round * round * 5);
+		set_until_exit("ibs_nmi_delay", round * round * 5);
 		run_plain(1, PERIOD);
 		usleep(100);
 	}
-	set_model("ibs_stop_race", 0);
+	set_until_exit("ibs_stop_race", 0);
 	check(nmis() - before > 80, "stops leave NMIs without a tag");
 	check_between(has_current_count() ? 39 : 30, has_current_count() ? 40 : 50,
 		      drain(&op, NULL).samples, "which bring no op sample");
@@ -81,7 +81,7 @@ static void both_engines(void)
 	struct sampler fetch = sampler_open("ibs_fetch/period=0x1000/", 0);
 	uint64_t before = nmis(), taken;
 
-	set_model("ibs_nmi_hold", SIM_HOLD_OTHER_ENGINE);
+	set_until_exit("ibs_nmi_hold", SIM_HOLD_OTHER_ENGINE);
 	run_plain(1, 50 * PERIOD);
 	taken = nmis() - before;
 	check_between(20, 60, taken, "the engines share their NMIs");
@@ -123,10 +123,10 @@ static void hotplug(void)
 	int last = sysconf(_SC_NPROCESSORS_ONLN) - 1;
 	int fd = event_open("ibs_op/period=144/", -1, last, -1);
 
-	set_model("ibs_stop_race", 1);
+	set_until_exit("ibs_stop_race", 1);
 	set_cpu_online(last, false);
 	set_cpu_online(last, true);
-	set_model("ibs_stop_race", 0);
+	set_until_exit("ibs_stop_race", 0);
 	close(fd);
 	sample_on(last, "after going off line with an event");
 }
@@ -137,10 +137,10 @@ static void suspend(void)
 	uint64_t slack = has_current_count() ? 0 : 2 * PERIOD;
 
 	run_plain(1, 10 * PERIOD + 100);
-	write_line("deep", "/sys/power/mem_sleep");
-	check(write_line("mem", "/sys/power/state"), "the machine sleeps with an event running");
+	suspend_machine();
 	run_plain(1, 10 * PERIOD - 100);
-	check_between(20 * PERIOD - slack, 20 * PERIOD + slack, event_count(fd), "which runs on");
+	check_between(20 * PERIOD - slack, 20 * PERIOD + slack, event_count(fd),
+		      "an event runs on after a suspend");
 	close(fd);
 	sample_on(sysconf(_SC_NPROCESSORS_ONLN) - 1, "after resume");
 }
@@ -168,14 +168,14 @@ static void foreign(void)
 }
 
 static const struct test_case cases[] = {
-	{ "late", late },
-	{ "after_stop", after_stop },
-	{ "wiped", wiped },
-	{ "both_engines", both_engines },
-	{ "interrupted", interrupted },
-	{ "hotplug", hotplug },
-	{ "suspend", suspend },
-	{ "foreign", foreign },
+	CASE(late),
+	CASE(after_stop),
+	CASE(wiped),
+	CASE(both_engines),
+	CASE(interrupted),
+	CASE(hotplug),
+	CASE(suspend),
+	CASE(foreign),
 };
 
 int main(int argc, char **argv)

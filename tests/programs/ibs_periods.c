@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/ibs.h"
@@ -131,14 +130,6 @@ static void random_fetches(void)
 	check_near(128000, 1, drain(&sampler, NULL).periods, "rand_en does not skew the periods");
 }
 
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * MS + now.tv_nsec;
-}
-
 /* Keep up a cycle every two nanoseconds, half what the driver first guesses. */
 static uint64_t run_for(uint64_t length, struct sim_op *body, int ops)
 {
@@ -247,7 +238,7 @@ static void throttling(void)
 	struct sample sample;
 	uint64_t sum = 0, calm = 0x1000;
 
-	set_model("ibs_free_running", 1);
+	set_until_exit("ibs_free_running", 1);
 	sim_set("ibs_cycles", SIM_ALL_CPUS, 0);
 	sampler = sampler_open("ibs_op/period=144/", 0);
 	execute(30 * MS);
@@ -264,7 +255,7 @@ static void throttling(void)
 	check_between(count - 9 * MS, count + 144, sum, "the periods add up");
 	check_between(sum * 8 / 10, sum, in_user, "and the timer is not blamed for them");
 
-	set_model("ibs_free_running", 0);
+	set_until_exit("ibs_free_running", 0);
 	event_ioctl(sampler.fd, PERF_EVENT_IOC_ENABLE, 0);
 	event_ioctl(sampler.fd, PERF_EVENT_IOC_PERIOD, (uintptr_t)&calm);
 	usleep(20000);
@@ -338,19 +329,19 @@ static void selective(void)
 }
 
 static const struct test_case cases[] = {
-	{ "exact", exact },
-	{ "live_count", live_count },
-	{ "short_slices", short_slices },
-	{ "aliasing", aliasing },
-	{ "random_fetches", random_fetches },
-	{ "frequency", frequency },
-	{ "low_frequency", low_frequency },
-	{ "new_period", new_period },
-	{ "refresh", refresh },
-	{ "throttling", throttling },
-	{ "taking_turns", taking_turns },
-	{ "inherited", inherited },
-	{ "selective", selective },
+	CASE(exact),
+	CASE(live_count),
+	CASE(short_slices),
+	CASE(aliasing),
+	CASE(random_fetches),
+	CASE(frequency),
+	CASE(low_frequency),
+	CASE(new_period),
+	CASE(refresh),
+	CASE(throttling),
+	CASE(taking_turns),
+	CASE(inherited),
+	CASE(selective),
 };
 
 int main(int argc, char **argv)

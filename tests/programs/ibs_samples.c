@@ -147,8 +147,8 @@ static noinline uint64_t make_system_calls(int count)
 /* The tag is real, and the NMI is so late that it often finds another function, or ring. */
 static void skid(void)
 {
-	set_model("ibs_nmi_delay", 60);
-	set_model("ibs_free_running", 1);
+	set_until_exit("ibs_nmi_delay", 60);
+	set_until_exit("ibs_free_running", 1);
 }
 
 static void kernel_chains(void)
@@ -159,7 +159,7 @@ static void kernel_chains(void)
 
 	skid();
 	make_system_calls(40000);
-	set_model("ibs_free_running", 0);
+	set_until_exit("ibs_free_running", 0);
 	while (samples < ARRAY_SIZE(outermost) && next_sample(&sampler, &sample)) {
 		uint64_t depth = 1;
 
@@ -220,8 +220,8 @@ static void user_chains(void)
 {
 	user_chains_with(PERF_SAMPLE_CALLCHAIN, "at once");
 	user_chains_with(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER, "at once");
-	set_model("ibs_nmi_hold", SIM_HOLD_RING_CHANGE);
-	set_model("ibs_nmi_delay", 100);
+	set_until_exit("ibs_nmi_hold", SIM_HOLD_RING_CHANGE);
+	set_until_exit("ibs_nmi_delay", 100);
 	user_chains_with(PERF_SAMPLE_CALLCHAIN, "in the kernel");
 	user_chains_with(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER, "in the kernel");
 }
@@ -256,21 +256,21 @@ static void unprivileged_with(const char *spec, bool op)
 	run_mixed(20 * 0x4000);
 	check_no_leak(&sampler, op, "of a mixed loop");
 
-	set_model("ibs_nmi_hold", SIM_HOLD_RING_CHANGE);
+	set_until_exit("ibs_nmi_hold", SIM_HOLD_RING_CHANGE);
 	for (int delay = 0; delay < 48; delay++) {
 		sim_set("ibs_nmi_delay", SIM_ALL_CPUS, delay);
 		run_mixed(0x4000 / 2);
 	}
 	check_no_leak(&sampler, op, "whose NMI comes anywhere on the way into the kernel");
 
-	set_model("ibs_nmi_hold", SIM_HOLD_NONE);
+	set_until_exit("ibs_nmi_hold", SIM_HOLD_NONE);
 	skid();
 	for (int i = 0; i < 8000; i++) {
 		make_system_calls(1);
 		execute(200);
 	}
-	set_model("ibs_free_running", 0);
-	set_model("ibs_nmi_delay", 0);
+	set_until_exit("ibs_free_running", 0);
+	set_until_exit("ibs_nmi_delay", 0);
 	check_no_leak(&sampler, op, "between system calls");
 	sampler_close(&sampler);
 }
@@ -319,14 +319,14 @@ static void empty_fetches(void)
 }
 
 static const struct test_case cases[] = {
-	{ "tagged_ip", tagged_ip },
-	{ "rings", rings },
-	{ "addresses", addresses },
-	{ "kernel_chains", kernel_chains },
-	{ "user_chains", user_chains },
-	{ "unprivileged", unprivileged },
-	{ "sticky_tlb_bits", sticky_tlb_bits },
-	{ "empty_fetches", empty_fetches },
+	CASE(tagged_ip),
+	CASE(rings),
+	CASE(addresses),
+	CASE(kernel_chains),
+	CASE(user_chains),
+	CASE(unprivileged),
+	CASE(sticky_tlb_bits),
+	CASE(empty_fetches),
 };
 
 int main(int argc, char **argv)

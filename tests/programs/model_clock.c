@@ -112,8 +112,7 @@ static void late_pmi(void)
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
-		{ "counting", counting }, { "halting", halting }, { "sampling", sampling },
-		{ "prompt", prompt_pmi }, { "late", late_pmi },
+		CASE(counting), CASE(halting), CASE(sampling), CASE(prompt_pmi), CASE(late_pmi),
 	};
 
 	pin_to_cpu(0);

@@ -60,11 +60,6 @@ static uint64_t get(int cpu, uint32_t msr)
 	return value;
 }
 
-static void set(const char *name, uint64_t value)
-{
-	sim_set(name, SIM_ALL_CPUS, value);
-}
-
 static void start(int cpu, int counter, uint64_t selector)
 {
 	put(cpu, SELECTOR + counter, 0);
@@ -153,9 +148,9 @@ static void offcore_scope(void)
 	put(0, OFFCORE, 0x101);
 	check_equal(is_sandy_bridge() ? 0 : 0x101, get(SIBLING, OFFCORE),
 		    "siblings share offcore registers before Sandy Bridge");
-	set("offcore_per_thread", 1);
+	model_set("offcore_per_thread", 1);
 	check_equal(0, get(SIBLING, OFFCORE), "unless they are set to be per thread");
-	set("offcore_per_thread", 0);
+	model_set("offcore_per_thread", 0);
 }
 
 /* How many violations there were since the last call. */
@@ -170,11 +165,11 @@ static uint64_t new_violations(void)
 
 static void constraints(void)
 {
-	set("tolerate", 1);
+	model_set("tolerate", 1);
 	new_violations();
 	start(0, 3, USER | (is_sandy_bridge() ? 0x0148 : 0x0151));
 	put(0, SELECTOR + 3, 0);
-	set("tolerate", 0);
+	model_set("tolerate", 0);
 	check_equal(1, new_violations(), "an event on a forbidden counter is a violation");
 	if (is_sandy_bridge())
 		return;
@@ -188,8 +183,8 @@ static void reset_erratum(void)
 {
 	static const int sequence[] = { 0x4300b5, 0x4300d2, 0x4300b1, 0x4300b1 };
 
-	set("reset_erratum", 1);
-	set("tolerate", 1);
+	model_set("reset_erratum", 1);
+	model_set("tolerate", 1);
 	new_violations();
 	start(0, 0, USER | UOPS);
 	check_equal(!is_sandy_bridge(), new_violations(),
@@ -209,24 +204,24 @@ static void reset_erratum(void)
 	start(0, 1, USER | UOPS);
 	put(0, GLOBAL_CONTROL, 3);
 	check_equal(!is_sandy_bridge(), new_violations(), "but not a later event");
-	set("tolerate", 0);
-	set("reset_erratum", 0);
+	model_set("tolerate", 0);
+	model_set("reset_erratum", 0);
 }
 
 static void broken_registers(void)
 {
-	set("extra_msrs_fault", 1);
+	model_set("extra_msrs_fault", 1);
 	check(!accepts(OFFCORE, 1) && accepts(COUNTER, 1), "the extra registers alone can fault");
-	set("extra_msrs_fault", 0);
-	set("extra_msrs_zero", 1);
+	model_set("extra_msrs_fault", 0);
+	model_set("extra_msrs_zero", 1);
 	check(accepts(OFFCORE, 1) && !get(0, OFFCORE) && get(0, COUNTER), "or read as zero");
-	set("extra_msrs_zero", 0);
-	set("core_msrs_fault", 1);
+	model_set("extra_msrs_zero", 0);
+	model_set("core_msrs_fault", 1);
 	check(!accepts(COUNTER, 1), "every register can fault");
-	set("core_msrs_fault", 0);
-	set("core_msrs_zero", 1);
+	model_set("core_msrs_fault", 0);
+	model_set("core_msrs_zero", 1);
 	check_equal(0, get(0, COUNTER), "or read as zero, all of them");
-	set("core_msrs_zero", 0);
+	model_set("core_msrs_zero", 0);
 }
 
 static void tallies(void)
@@ -250,12 +245,12 @@ int main(void)
 	};
 
 	pin_to_cpu(0);
-	set("reset_erratum", 0);
+	model_set("reset_erratum", 0);
 	idle_pmu();
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		cases[i]();
 		idle_pmu();
 	}
-	set("reset_erratum", 1);
+	model_set("reset_erratum", 1);
 	return 0;
 }

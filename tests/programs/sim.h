@@ -49,4 +49,14 @@ static inline void sim_set(const char *name, int cpu, uint64_t value)
 	sim_named(SIM_SET, name, cpu, value);
 }
 
+static inline void model_set(const char *name, uint64_t value)
+{
+	sim_set(name, SIM_ALL_CPUS, value);
+}
+
+static inline uint64_t model_get(const char *name)
+{
+	return sim_get(name, SIM_ALL_CPUS);
+}
+
 #endif /* TESTS_SIM_H */

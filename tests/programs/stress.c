@@ -100,9 +100,15 @@ static void suspend(void)
 			clear_cpu(cpu);
 	}
 	ADD(world->sleep_epoch, 1);
-	if (!write_line("deep", "/sys/power/mem_sleep") || !write_line("mem", "/sys/power/state"))
-		err(1, "cannot suspend");
+	suspend_machine();
 	ADD(world->sleep_epoch, 1);
+	/* SeaBIOS wakes every CPU, and leaves those that Linux does not want running wild. */
+	for (int cpu = 1; cpu < setup.cpus; cpu++) {
+		if (on_line[cpu])
+			continue;
+		set_cpu_online(cpu, true);
+		set_cpu_online(cpu, false);
+	}
 	find_uncore_cpus();
 	for (int cpu = 1; cpu < setup.cpus; cpu++) {
 		if (on_line[cpu])

@@ -12,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/check.h"
@@ -22,25 +21,17 @@
 #define MAX_CPUS	16
 #define STORM_MS	40
 
-static uint64_t milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* Work that visits every CPU, and so needs each to schedule. Returns how long it took. */
 static uint64_t tour(int cpus)
 {
-	uint64_t start = milliseconds();
+	uint64_t start = now_ms();
 
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		pin_to_cpu(cpu);
 		for (int i = 0; i < STORM_MS * 1000000 / 4 / cpus; i++)
 			asm volatile("nop");
 	}
-	return milliseconds() - start;
+	return now_ms() - start;
 }
 
 static bool drain(struct perf_event_mmap_page *ring)

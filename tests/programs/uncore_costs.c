@@ -99,11 +99,11 @@ static void idle(void)
 }
 
 static const struct test_case cases[] = {
-	{ "headline", headline },
-	{ "bandwidth", bandwidth },
-	{ "local_read", local_read },
-	{ "rotation", rotation },
-	{ "idle", idle },
+	CASE(headline),
+	CASE(bandwidth),
+	CASE(local_read),
+	CASE(rotation),
+	CASE(idle),
 };
 
 int main(int argc, char **argv)

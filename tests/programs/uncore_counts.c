@@ -123,8 +123,9 @@ static void crowded_channel(void)
 	for (int i = 0; i < 8; i++)
 		crowded = socket_event(0, "uncore_imc_0/event=1,umask=%d/", i);
 	sleep(1);
-	check_between(45, 55, percent_running(crowded), "eight events share a channel");
-	check(percent_running(neighbour) == 100 && percent_running(far_sum) == 100,
+	check_between(45, 55, percent_running(event_read(crowded)), "eight events share a channel");
+	check(percent_running(event_read(neighbour)) == 100 &&
+	      percent_running(event_read(far_sum)) == 100,
 	      "which costs other channels and sockets nothing");
 	check_equal(EINVAL, -event_try("uncore/cas_count_read/", -1, 0, far_sum),
 		    "a group cannot span sockets");
@@ -330,21 +331,21 @@ static void crowded_front(void)
 }
 
 static const struct test_case cases[] = {
-	{ "traffic", traffic },
-	{ "switching", switching },
-	{ "neighbours", neighbours },
-	{ "channels", channels },
-	{ "fairness", fairness },
-	{ "group_turns", group_turns },
-	{ "crowded_channel", crowded_channel },
-	{ "filter_turns", filter_turns },
-	{ "constraints", constraints },
-	{ "clocks", clocks },
-	{ "selections", selections },
-	{ "shared_filters", shared_filters },
-	{ "many_users", many_users },
-	{ "eight_counters", eight_counters },
-	{ "crowded_front", crowded_front },
+	CASE(traffic),
+	CASE(switching),
+	CASE(neighbours),
+	CASE(channels),
+	TIMED(fairness),
+	TIMED(group_turns),
+	TIMED(crowded_channel),
+	TIMED(filter_turns),
+	CASE(constraints),
+	CASE(clocks),
+	CASE(selections),
+	CASE(shared_filters),
+	CASE(many_users),
+	CASE(eight_counters),
+	CASE(crowded_front),
 };
 
 int main(int argc, char **argv)

@@ -193,6 +193,23 @@ static void seamless_move(void)
 	set_cpu_online(cpu, true);
 }
 
+/* While the sum is between two CPUs, the channel's rotation would take its counter. */
+static void pinned_move(void)
+{
+	int cpu = first_cpu_of(1), sum = socket_event(cpu, "uncore/dram_read,pinned/");
+	struct reading reading;
+
+	for (int i = 0; i < 4; i++)
+		socket_event(cpu, "uncore_imc_0/event=1,umask=%d/", i);
+	for (int i = 0; i < 4; i++) {
+		set_cpu_online(cpu + i % 2, false);
+		set_cpu_online(cpu + i % 2, true);
+	}
+	dram_traffic(cpu, 4000, 0);
+	check(read(sum, &reading, sizeof(reading)) > 0 && reading.count == 4000,
+	      "a pinned sum keeps its place on a crowded channel as it moves");
+}
+
 /* Whatever the last ioctl said must hold, whenever it came. */
 static void toggling(void)
 {
@@ -257,7 +274,7 @@ static void suspend(void)
 		slices[i] = socket_event(i ? far : 0, "uncore_cbox_0/event=0x22,umask=2/");
 	for (int round = 0; round < 2; round++) {
 		if (round)
-			shell("suspend_machine");
+			suspend_machine();
 		dram_traffic(far, 0, 600);
 		dram_traffic(0, 500, 0);
 		if (has_cbox)
@@ -271,7 +288,7 @@ static void suspend(void)
 	check_equal(1200, event_count(far_sum), "and the last socket's memory traffic");
 	if (far && slices[1]) {
 		check_equal(80, event_count(slices[1]), "and its CBo's");
-		check_equal(100, percent_running(slices[1]), "which has run all the time");
+		check_equal(100, percent_running(event_read(slices[1])), "which has run throughout");
 	}
 	enable(off);
 	dram_traffic(far, 30, 4);
@@ -389,21 +406,22 @@ static void readers(void)
 }
 
 static const struct test_case cases[] = {
-	{ "long_runs", long_runs },
-	{ "wraps", wraps },
-	{ "carry", carry },
-	{ "late_timer", late_timer },
-	{ "hotplug", hotplug },
-	{ "seamless_move", seamless_move },
-	{ "toggling", toggling },
-	{ "departure", departure },
-	{ "suspend", suspend },
-	{ "all_ones", all_ones },
-	{ "msrs_fault", msrs_fault },
-	{ "msrs_zero", msrs_zero },
-	{ "bar_off", bar_off },
-	{ "pci_removal", pci_removal },
-	{ "readers", readers },
+	CASE(long_runs),
+	CASE(wraps),
+	CASE(carry),
+	CASE(late_timer),
+	CASE(hotplug),
+	CASE(seamless_move),
+	CASE(pinned_move),
+	CASE(toggling),
+	CASE(departure),
+	CASE(suspend),
+	CASE(all_ones),
+	CASE(msrs_fault),
+	CASE(msrs_zero),
+	CASE(bar_off),
+	CASE(pci_removal),
+	CASE(readers),
 };
 
 int main(int argc, char **argv)

@@ -17,7 +17,7 @@ check_names()
 	equal "$1: the aliases are those that this CPU can tell apart" "$aliases" \
 		"$(cd "$pmus/offcore/events" && echo *)"
 	# shellcheck disable=SC2086
-	core_masks aliases $aliases
+	core_masks aliases $aliases || exit
 }
 
 load
@@ -30,14 +30,14 @@ fi
 check_names "as loaded"
 
 # One term for each bit of the widest mask that is accepted.
-core_masks terms
+core_masks terms || exit
 terms=$(cd "$pmus/offcore/format" && grep -lE '^config1:[0-9]+$' -- * | xargs | tr ' ' ,)
 equal "perf takes every term" 40 "$(counts "offcore/$terms/" workload read 40)"
 equal "and an alias in capitals" 0 "$(counts offcore/HITM/ workload read 40)"
 
-core_masks libpfm
+core_masks libpfm || exit
 perf list --details 2>/dev/null | sed -n 's/.*offcore_rsp=\(0x[0-9a-fA-F]*\).*/\1/p' |
-	core_masks listed
+	core_masks listed || exit
 
 case $MACHINE in
 nehalem-1f) ;;

@@ -9,20 +9,20 @@
 if [ "$MACHINE" = zen4 ]; then
 	load
 	simctl set ibs_free_running 1
-	stress_hostile storm "ibs_op/period=$(cat "$pmus/ibs_op/caps/min_period")/"
-	stress_hostile storm "ibs_fetch/period=$(cat "$pmus/ibs_fetch/caps/min_period")/"
+	stress_hostile storm "ibs_op/period=$(cat "$pmus/ibs_op/caps/min_period")/" || exit
+	stress_hostile storm "ibs_fetch/period=$(cat "$pmus/ibs_fetch/caps/min_period")/" || exit
 	simctl set ibs_free_running 0
 else
 	load_as takeover
-	stress_hostile storm offcore/event=0x3c,period=1/
+	stress_hostile storm offcore/event=0x3c,period=1/ || exit
 	mark_log
-	stress_hostile watchdog "$(any_event)"
+	stress_hostile watchdog "$(any_event)" || exit
 	logged "and the log has the cure" 'nmi_watchdog=0'
 	echo 0 >/proc/sys/kernel/nmi_watchdog
 fi
 
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 mark_log
-stress_hostile flood "$(any_event)u"
+stress_hostile flood "$(any_event)u" || exit
 between "and take few lines of the log" 1 11 "$(new_log | grep -cE 'pmu_extra|pmux_')"
 refused "while root's are still explained" EINVAL reserved "$(any_event | sed 's|/$|,config2=0x80/|')"

@@ -16,6 +16,6 @@ between "many pass with the kernel's drivers" 14 100 "$(wc -l </tmp/mainline)"
 for mode in $(modes); do
 	load_as "$mode"
 	passes >/tmp/ours
-	equal "$mode: so do all $(wc -l </tmp/mainline) of those" "" "$(grep -vxFf /tmp/ours /tmp/mainline)"
+	equal "$mode: so do all $(wc -l </tmp/mainline) of those" "" "$(sort /tmp/ours /tmp/ours /tmp/mainline | uniq -u)"
 	unload
 done

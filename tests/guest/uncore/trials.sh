@@ -26,7 +26,8 @@ snb)
 	fatal bar_off
 	;;
 snb-ep)
-	uncore_trials long_runs carry hotplug seamless_move toggling departure pci_removal
+	uncore_trials long_runs carry hotplug seamless_move pinned_move toggling departure \
+		pci_removal
 	fatal all_ones
 	uncore_costs bandwidth local_read rotation idle
 	;;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,9 +29,16 @@ bool check_between(uint64_t low, uint64_t high, uint64_t actual, const char *nam
 
 static void run_case(const struct test_case *test)
 {
-	pid_t child = fork();
+	pid_t child;
 	int status;
 
+	if (test->timed && getenv("PARALLEL_CPUS")) {
+		printf("# not run: %s %s needs tcg=icount\n", program_invocation_short_name,
+		       test->name);
+		fflush(stdout);
+		return;
+	}
+	child = fork();
 	if (!child) {
 		test->run();
 		exit(0);
@@ -48,11 +55,12 @@ int run_cases(const struct test_case *cases, int count, char **names)
 		run_case(&cases[i]);
 
 	for (; *names; names++) {
-		for (i = 0; strcmp(cases[i].name, *names); i++) {
-			if (i == count - 1)
-				errx(2, "no case '%s'", *names);
-		}
-		run_case(&cases[i]);
+		for (i = 0; i < count && strcmp(cases[i].name, *names); i++)
+			;
+		if (i < count)
+			run_case(&cases[i]);
+		else
+			check(false, "there is a case '%s'", *names);
 	}
 	return 0;
 }

@@ -19,7 +19,12 @@ __printf(4, 5) bool check_between(uint64_t low, uint64_t high, uint64_t actual,
 struct test_case {
 	const char *name;
 	void (*run)(void);
+	bool timed;
 };
+
+#define CASE(function)	{ #function, function, false }
+/* One that goes by the clock, and so is left out, and listed, where CPUs run in parallel. */
+#define TIMED(function)	{ #function, function, true }
 
 /* Run the cases that the command line names, or all; each in a process of its own. */
 int run_cases(const struct test_case *cases, int count, char **names);

@@ -37,6 +37,12 @@ static inline uint64_t event_count(int fd)
 	return event_read(fd).count;
 }
 
+/* The share of its enabled time that an event has run. */
+static inline uint64_t percent_running(struct reading reading)
+{
+	return reading.enabled ? reading.running * 100 / reading.enabled : 0;
+}
+
 /* Map a ring buffer with @pages data pages, a power of two. */
 struct perf_event_mmap_page *ring_map(int fd, int pages);
 

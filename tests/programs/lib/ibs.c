@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <err.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -85,7 +84,7 @@ bool next_sample(struct sampler *sampler, struct sample *sample)
 	if (type & PERF_SAMPLE_DATA_SRC)
 		sample->source = *word++;
 	if (type & PERF_SAMPLE_REGS_INTR)
-		sample->interrupt_regs = take_registers(&word);
+		take_registers(&word);
 	if (type & PERF_SAMPLE_PHYS_ADDR)
 		sample->physical = *word;
 	return true;
@@ -151,14 +150,6 @@ bool has_file(const char *pmu, const char *name)
 	return read_line("/sys/bus/event_source/devices/%s/%s", pmu, name);
 }
 
-int cpu_family(void)
-{
-	unsigned int eax, unused;
-
-	__cpuid(1, eax, unused, unused, unused);
-	return (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
-}
-
 bool has_current_count(void)
 {
 	return has_file("ibs_op", "format/cnt_ctl");
@@ -170,7 +161,7 @@ static void reset_setting(int status, void *name)
 	sim_set(name, SIM_ALL_CPUS, 0);
 }
 
-void set_model(const char *name, uint64_t value)
+void set_until_exit(const char *name, uint64_t value)
 {
 	sim_set(name, SIM_ALL_CPUS, value);
 	on_exit(reset_setting, (void *)name);

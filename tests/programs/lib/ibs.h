@@ -27,7 +27,7 @@ struct sample {
 	const struct perf_event_header *header;
 	uint64_t ip, address, period, weight, source, physical;
 	uint64_t depth, raw_words;
-	const uint64_t *chain, *raw, *user_regs, *interrupt_regs;
+	const uint64_t *chain, *raw, *user_regs;
 	uint32_t caps;
 };
 
@@ -56,12 +56,11 @@ void run_plain(int length, uint64_t repeats);
 void execute(uint64_t count);
 
 bool has_file(const char *pmu, const char *name);
-int cpu_family(void);
 
 /* Family 10h revision B cannot tell how far it has counted. */
 bool has_current_count(void);
 
 /* Change a setting of the model until this process exits. */
-void set_model(const char *name, uint64_t value);
+void set_until_exit(const char *name, uint64_t value);
 
 #endif /* TESTS_IBS_H */

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 #include <x86intrin.h>
@@ -103,6 +104,54 @@ int run_benchmarks(const struct benchmark *benchmarks, int count, char **argv)
 		reap(child);
 	}
 	return 0;
+}
+
+int fds[MOST_EVENTS], opened;
+
+void read_all(void)
+{
+	uint64_t values[16];
+
+	for (int n = 0; n < opened; n++) {
+		if (read(fds[n], values, sizeof(values)) <= 0)
+			err(1, "cannot read");
+	}
+}
+
+void disable_and_enable_all(void)
+{
+	for (int n = 0; n < opened; n++)
+		event_ioctl(fds[n], PERF_EVENT_IOC_DISABLE, 0);
+	for (int n = 0; n < opened; n++)
+		event_ioctl(fds[n], PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static struct opening {
+	struct perf_event_attr *attrs;
+	int count, pid, cpu;
+} opening;
+
+static void open_and_close_all(void)
+{
+	int each[MOST_EVENTS];
+
+	for (int n = 0; n < opening.count; n++)
+		each[n] = event_open_attr(&opening.attrs[n], opening.pid, opening.cpu, -1, 0);
+	for (int n = 0; n < opening.count; n++) {
+		if (close(each[n]))
+			errx(1, "cannot open an event");
+	}
+}
+
+struct cost measure_opening(struct perf_event_attr *attrs, int count, pid_t pid, int cpu)
+{
+	opening = (struct opening){ attrs, count, pid, cpu };
+	return measure(open_and_close_all, 1);
+}
+
+void sleep_40_ms(void)
+{
+	usleep(40000);
 }
 
 static int to_partner[2], from_partner[2];

@@ -6,9 +6,10 @@
 #ifndef TESTS_MEASURE_H
 #define TESTS_MEASURE_H
 
-#include "util.h"
+#include "event.h"
 
 #define MEASURE_TRIES	7
+#define MOST_EVENTS	400
 
 enum cost_kind { COST_MSR, COST_RDPMC, COST_LVT, COST_PCI, COST_MMIO, COST_IPIS, COST_WORK, COSTS };
 
@@ -36,6 +37,18 @@ void report(struct cost cost, bool counts_are_right);
 
 /* PROGRAM kernel|ours [NAME]...: run those benchmarks, or all, each in a process of its own. */
 int run_benchmarks(const struct benchmark *benchmarks, int count, char **argv);
+
+/* The events that the operations below work on. */
+extern int fds[MOST_EVENTS], opened;
+
+void read_all(void);
+void disable_and_enable_all(void);
+
+/* What it costs to open @count events and close them again. */
+struct cost measure_opening(struct perf_event_attr *attrs, int count, pid_t pid, int cpu);
+
+/* Ten rotations, at perf's usual one every 4 ms. */
+void sleep_40_ms(void);
 
 /* A second process on this CPU, which calls @set_up, and @each_turn whenever it is switched to. */
 void start_partner(void (*set_up)(void), void (*each_turn)(void));

@@ -57,13 +57,6 @@ int first_cpu_of(int socket)
 	return -1;
 }
 
-uint64_t percent_running(int fd)
-{
-	struct reading reading = event_read(fd);
-
-	return reading.enabled ? reading.running * 100 / reading.enabled : 0;
-}
-
 static bool succeeds(const char *command)
 {
 	char line[1024];

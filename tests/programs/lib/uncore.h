@@ -30,24 +30,11 @@ bool has_pmu(const char *name);
 /* The first CPU of @socket, or -1. */
 int first_cpu_of(int socket);
 
-/* The share of its enabled time that the event has run, in percent. */
-uint64_t percent_running(int fd);
-
 /* Run a command with the guest tests' shell functions; it must succeed. */
 __printf(1, 2) void shell(const char *format, ...);
 
 /* Has the kernel logged a match of @pattern since this last said so? */
 bool logged(const char *pattern);
-
-static inline void model_set(const char *name, uint64_t value)
-{
-	sim_set(name, SIM_ALL_CPUS, value);
-}
-
-static inline uint64_t model_get(const char *name)
-{
-	return sim_get(name, SIM_ALL_CPUS);
-}
 
 static inline void enable(int fd)
 {

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util.h"
@@ -87,6 +88,20 @@ void set_cpu_online(int cpu, bool online)
 {
 	if (!write_line(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu))
 		err(1, "cannot take CPU %d %s line", cpu, online ? "on" : "off");
+}
+
+void suspend_machine(void)
+{
+	if (!write_line("deep", "/sys/power/mem_sleep") || !write_line("mem", "/sys/power/state"))
+		err(1, "cannot suspend");
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
 void drop_privileges(void)

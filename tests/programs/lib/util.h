@@ -26,6 +26,16 @@ __printf(2, 3) bool write_line(const char *text, const char *path_format, ...);
 
 void set_cpu_online(int cpu, bool online);
 
+/* Suspend to RAM. The simulator wakes by itself. */
+void suspend_machine(void);
+
+uint64_t now_ns(void);
+
+static inline uint64_t now_ms(void)
+{
+	return now_ns() / 1000000;
+}
+
 /* Become the user "nobody". */
 void drop_privileges(void);
 
