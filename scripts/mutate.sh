@@ -10,6 +10,7 @@
 
 copy=$out/mutant
 caught=0 missed=0
+declare -A passes
 
 # Touch only what differs, so that a fault costs one compilation.
 refresh_copy()
@@ -22,6 +23,15 @@ refresh_copy()
 	done
 }
 
+# run_tests TEST_WORD...: on the copy. Prints the first result that fails.
+run_tests()
+{
+	"$copy/scripts/test.sh" "$@" >"$copy/output" 2>&1 </dev/null || true
+	! grep -E 'pmu-extra: (no test|.*do(es)? not build|set-up failed)' "$copy/output" >&2 ||
+		die "cannot run the tests; see $copy/output"
+	grep -m1 '^  not ok ' "$copy/output" || true
+}
+
 # try FAULT FILE OLD NEW TEST_WORD...
 try()
 {
@@ -29,13 +39,17 @@ try()
 
 	text=$(<"$top/$2")
 	[[ $text == *"$3"* && ${text#*"$3"} != *"$3"* ]] || die "$2 must have '$3' exactly once"
+	# A test that fails anyway would catch every fault.
+	if [[ ! -v passes[${*:5}] ]]; then
+		first=$(run_tests "${@:5}")
+		[[ -z $first ]] || die "without any fault: $first"
+		passes[${*:5}]=1
+	fi
 	printf '%s\n' "${text/"$3"/"$4"}" >"$copy/$2"
-	"$copy/scripts/test.sh" "${@:5}" >"$copy/output" 2>&1 </dev/null || true
+	first=$(run_tests "${@:5}")
 	cp "$top/$2" "$copy/$2"
 
-	! grep -E 'pmu-extra: (no test|.*do(es)? not build|set-up failed)' "$copy/output" ||
-		die "cannot try '$1'; see $copy/output"
-	if first=$(grep -m1 '^  not ok ' "$copy/output"); then
+	if [[ $first ]]; then
 		echo "ok $((++caught + missed)) $1 # ${first#  not ok * }"
 	else
 		echo "not ok $((caught + ++missed)) $1"
