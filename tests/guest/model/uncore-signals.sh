@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# guest: machine=snb-ep kernel=7.3
+# guest: machine=snb-ep kernel=7.3 tcg=icount
 # Thresholds, filters, wraps and carries, as mainline's intel_uncore sees them.
 
 # expect NAME COUNTS BOX SCRIPT TERMS...: "a" in SCRIPT announces on box 0 of socket 0.
