@@ -21,8 +21,10 @@
 
 static bool may_resume(const struct uncore_event *ue)
 {
-	return ue->resumes_in == ue->bank->commits ||
-	       (ue->resumes_in == AFTER_MOVE && READ_ONCE(ue->bank->mover));
+	/* A front's children stop while the kernel's driver moves them. */
+	if (ue->resumes_in == AFTER_MOVE)
+		return READ_ONCE(ue->bank->mover) && !pmux_uncore.fronting;
+	return ue->resumes_in == ue->bank->commits;
 }
 
 /* Make the hardware agree with the books. */

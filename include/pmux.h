@@ -24,6 +24,7 @@ int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs 
 int pmux_add_hidden_pmu(struct device *dev, struct pmu *pmu, const char *name);
 int pmux_add_hotplug(struct device *dev, const char *name,
 		     int (*online)(unsigned int cpu), int (*offline)(unsigned int cpu));
+int pmux_add_cpu_dead(struct device *dev, const char *name, int (*dead)(unsigned int cpu));
 int pmux_add_syscore(struct device *dev, struct syscore *syscore);
 
 int pmux_find_pmu_bus(void);

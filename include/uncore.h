@@ -83,7 +83,7 @@ struct uncore_tap {
 struct uncore_access {
 	int (*read)(struct uncore_box *box, u32 reg, u64 *value);
 	int (*write)(struct uncore_box *box, u32 reg, u64 value);
-	/* Update @tap->last. -EAGAIN: there is no new value just now, but nothing is lost. */
+	/* Update @tap->last. -EAGAIN: not just now, for a reason that is no fault. */
 	int (*count)(struct uncore_tap *tap, bool stopped);
 	/* If not, only from the box's own socket. */
 	bool from_anywhere;

@@ -26,14 +26,20 @@ static void remove_hotplug(void *state)
 	cpuhp_remove_state((unsigned long)state);
 }
 
+static int keep_hotplug(struct device *dev, long state)
+{
+	return state < 0 ? state : devm_add_action_or_reset(dev, remove_hotplug, (void *)state);
+}
+
 int pmux_add_hotplug(struct device *dev, const char *name,
 		     int (*online)(unsigned int cpu), int (*offline)(unsigned int cpu))
 {
-	long state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, name, online, offline);
+	return keep_hotplug(dev, cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, name, online, offline));
+}
 
-	if (state < 0)
-		return state;
-	return devm_add_action_or_reset(dev, remove_hotplug, (void *)state);
+int pmux_add_cpu_dead(struct device *dev, const char *name, int (*dead)(unsigned int cpu))
+{
+	return keep_hotplug(dev, cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, name, NULL, dead));
 }
 
 static void remove_syscore(void *syscore)

@@ -65,7 +65,7 @@ static void report_trouble(struct irq_work *work)
 			    bank->unit->name, bank->socket, READ_ONCE(bank->trouble));
 }
 
-/* @why is NULL if the log has been told. */
+/* @why is NULL if the log has been told, or need not be. */
 void pmux_uncore_lose(struct uncore_event *ue, const char *why)
 {
 	ue->counting = false;
@@ -79,13 +79,13 @@ void pmux_uncore_lose(struct uncore_event *ue, const char *why)
 
 static noinline void tap_failed(struct uncore_event *ue, struct uncore_tap *tap, int err)
 {
-	const char *why = "a counter can no longer be read";
+	const char *why = ue->lost || err == -EAGAIN ? NULL : "a counter can no longer be read";
 
 	if (err == -ENODEV) {
 		why = tap->box->alive ? "a box has stopped answering" : NULL;
 		tap->box->alive = false;
 	}
-	pmux_uncore_lose(ue, ue->lost && err != -ENODEV ? NULL : why);
+	pmux_uncore_lose(ue, why);
 }
 
 static int counter_of(const struct uncore_event *ue, int tap)
@@ -152,11 +152,8 @@ void pmux_uncore_collect(struct uncore_event *ue)
 		u64 before = tap->last;
 
 		err = likely(box->alive) ? box->type->access->count(tap, false) : -ENODEV;
-		if (unlikely(err)) {
-			if (err == -EAGAIN)
-				continue;
+		if (unlikely(err))
 			return tap_failed(ue, tap, err);
-		}
 		ue->pending += (tap->last - before) & ue->counter_mask;
 		tap->near_until = now + ue->near_for;
 	}

@@ -9,6 +9,7 @@
 #include <linux/cpu.h>
 #include <linux/pm_domain.h>
 
+#include "marker.h"
 #include "pmux.h"
 #include "uncore.h"
 
@@ -90,6 +91,20 @@ static int uncore_offline(unsigned int cpu)
 	return 0;
 }
 
+/* The kernel's driver has moved a front's children by now, so its events can start again. */
+static int front_cpu_dead(unsigned int cpu)
+{
+	unsigned int socket = uncore_socket_of(cpu);
+	struct uncore_queue *queue;
+
+	if (socket >= pmux_uncore.sockets || pmux_uncore.suspended)
+		return 0;
+	queue = &pmux_uncore.memory->queues[socket];
+	if (queue->bank->cpu >= 0 && !list_empty(&queue->bank->open))
+		pmux_reschedule(&queue->pmu, queue->bank->cpu);
+	return 0;
+}
+
 static void give_up(void *data)
 {
 	struct uncore_bank *bank = data;
@@ -156,6 +171,8 @@ int pmux_uncore_follow_cpus(struct device *dev)
 	int err = pmux_add_hotplug(dev, "perf/x86/pmu_extra/uncore:online",
 				   uncore_online, uncore_offline);
 
+	if (!err && pmux_uncore.fronting)
+		err = pmux_add_cpu_dead(dev, "perf/x86/pmu_extra/uncore:dead", front_cpu_dead);
 	if (err)
 		return err;
 	dev_pm_domain_set(dev, &sleep_domain);

@@ -193,6 +193,27 @@ static void seamless_move(void)
 	set_cpu_online(cpu, true);
 }
 
+/* One read a microsecond on each channel, so that the count tells for how long it ran. */
+static void honest_move(void)
+{
+	int cpu = first_cpu_of(1), sum;
+	struct reading reading;
+
+	announce("imc", .event = 4, .umask = 1, .cycles = 100000000, .rate = 1000000);
+	sum = socket_event(cpu, "uncore/dram_read/");
+	pin_to_cpu(0);
+	for (int i = 0; i < 2; i++) {
+		set_cpu_online(cpu + i, false);
+		set_cpu_online(cpu + i, true);
+	}
+	sleep(10);
+	reading = event_read(sum);
+	model_set("uncore.steady_left", 0);
+	check_between(reading.running / 1000 - 1000, reading.running / 1000 + 1000,
+		      reading.count / 4, "what a move misses is not in the running time");
+	check(percent_running(reading) >= 90, "and counting goes on after it");
+}
+
 /* While the sum is between two CPUs, the channel's rotation would take its counter. */
 static void pinned_move(void)
 {
@@ -412,6 +433,7 @@ static const struct test_case cases[] = {
 	CASE(late_timer),
 	CASE(hotplug),
 	CASE(seamless_move),
+	CASE(honest_move),
 	CASE(pinned_move),
 	CASE(toggling),
 	CASE(departure),

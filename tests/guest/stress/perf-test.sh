@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf's own tests of PMUs and event names pass with our drivers where they do with the kernel's.
-# guest: machine=snb-ep kernel=7.3
+# guest: machine=snb-ep,zen4 kernel=7.3
 
 . "$tests/stress/lib.sh"
 
@@ -8,7 +8,8 @@
 passes()
 {
 	perf test "Parse event definition strings" "Sysfs PMU tests" "PMU event table sanity" \
-		"PMU event map aliases" "Event groups" "Event times" 2>&1 | sed -n 's/ *: Ok$//p'
+		"PMU event map aliases" "Event groups" "Event times" "AMD IBS via core pmu" 2>&1 |
+		sed -n 's/ *: Ok$//p'
 }
 
 passes >/tmp/mainline

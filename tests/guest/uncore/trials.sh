@@ -39,7 +39,7 @@ modprobe intel_uncore
 load
 logged "now the same behind the kernel's driver" "uncore: fronting"
 if [ "$MACHINE" = snb-ep ]; then
-	uncore_trials carry hotplug
+	uncore_trials carry hotplug honest_move
 	fatal all_ones
 fi
 uncore_trials suspend
