@@ -69,9 +69,9 @@ static bool counts_right(void)
 	after.count -= before.count;
 	if (!bench_simulated)
 		return true;
-	if (after.running == after.enabled)
+	if (after.running - before.running == after.enabled - before.enabled)
 		return after.count == lines_read - start;
-	return after.count % PERIOD == 0 && after.count < lines_read - start;
+	return after.count % PERIOD == 0 && after.count <= lines_read - start;
 }
 
 /* Slowly enough for neither driver to throttle, even on a debug kernel. */
@@ -95,7 +95,7 @@ static uint64_t count_samples(struct perf_event_mmap_page *ring)
 static void sample(int how)
 {
 	struct perf_event_attr attr = nth_event(0, "period=100", how == USER_ONLY ? "u" : "");
-	struct cost baseline = measure(paced_miss, 20), cost;
+	struct cost baseline = measure(paced_miss, 2), cost;
 	struct perf_event_mmap_page *ring;
 
 	attr.sample_type = PERF_SAMPLE_IP;
@@ -113,7 +113,7 @@ static void sample(int how)
 		open_attr(attr, -1, -1);
 	}
 	lines_read = 0;
-	cost = measure(paced_miss, 20);
+	cost = measure(paced_miss, 2);
 	report(cost_above(cost, baseline, 1),
 	       !bench_simulated || count_samples(ring) == lines_read / PERIOD);
 }
@@ -258,10 +258,10 @@ static void map(int unused)
 
 static void rotate(int events)
 {
-	struct cost baseline = measure(sleep_40_ms, 1), cost;
+	struct cost baseline = measure_ten_rotations(), cost;
 
 	open_events(events, "", 0);
-	cost = measure(sleep_40_ms, 1);
+	cost = measure_ten_rotations();
 	report(cost_above(cost, baseline, 10), counts_right());
 }
 

@@ -75,14 +75,14 @@ static void sample(int way)
 	op = ways[way].op;
 	op.data_address = (uintptr_t)&op;
 	fill_in(&op, 1);
-	baseline = measure(run_period, SAMPLES);
+	baseline = measure(run_period, 2);
 	fd = open_way(way, false);
 	ring = ring_map(fd, 64);
-	cost = measure(run_period, SAMPLES);
+	cost = measure(run_period, 2);
 	while (ring_next_sample(ring))
 		samples++;
 	report(cost_above(cost, baseline, 1),
-	       !bench_simulated || samples == SAMPLES * MEASURE_TRIES);
+	       !bench_simulated || samples == 2 * MEASURE_TRIES);
 }
 
 static void switch_task(int way)

@@ -179,11 +179,11 @@ static void open_on_last_socket(int events)
 
 static void rotate(int events)
 {
-	struct cost baseline = measure(sleep_40_ms, 1), cost;
+	struct cost baseline = measure_ten_rotations(), cost;
 
 	for (int n = 0; n < events; n++)
 		open_channel(events > 8 ? n % CHANNELS : 0, n & CHANNELS, -1);
-	cost = measure(sleep_40_ms, 1);
+	cost = measure_ten_rotations();
 	report(cost_above(cost, baseline, 10), counts_right());
 }
 

@@ -13,6 +13,7 @@
 
 bool bench_ours, bench_simulated;
 static const char *running;
+static int working_cpus = SIM_ALL_CPUS;
 
 static double tally(const char *name)
 {
@@ -33,7 +34,7 @@ static struct cost tallies(void)
 
 static uint64_t work_done(void)
 {
-	struct sim_value instructions = { "instructions", SIM_ALL_CPUS, 0 };
+	struct sim_value instructions = { "instructions", working_cpus, 0 };
 
 	return bench_simulated ? sim_call(SIM_GET, &instructions) : __rdtsc();
 }
@@ -89,6 +90,8 @@ int run_benchmarks(const struct benchmark *benchmarks, int count, char **argv)
 	bench_ours = !strcmp(argv[1], "ours");
 	bench_simulated = sim_present();
 	pin_to_cpu(0);
+	/* Let what a boot or a load has started come to its end. */
+	sleep(2);
 
 	for (const struct benchmark *each = benchmarks; each < benchmarks + count; each++) {
 		pid_t child;
@@ -149,9 +152,15 @@ struct cost measure_opening(struct perf_event_attr *attrs, int count, pid_t pid,
 	return measure(open_and_close_all, 1);
 }
 
-void sleep_40_ms(void)
+static void sleep_40_ms(void)
 {
 	usleep(40000);
+}
+
+struct cost measure_ten_rotations(void)
+{
+	working_cpus = 0;
+	return measure(sleep_40_ms, 1);
 }
 
 static int to_partner[2], from_partner[2];

@@ -47,8 +47,8 @@ void disable_and_enable_all(void);
 /* What it costs to open @count events and close them again. */
 struct cost measure_opening(struct perf_event_attr *attrs, int count, pid_t pid, int cpu);
 
-/* Ten rotations, at perf's usual one every 4 ms. */
-void sleep_40_ms(void);
+/* At perf's usual one every 4 ms. Only CPU 0's instructions count: the others' are noise. */
+struct cost measure_ten_rotations(void);
 
 /* A second process on this CPU, which calls @set_up, and @each_turn whenever it is switched to. */
 void start_partner(void (*set_up)(void), void (*each_turn)(void));
