@@ -112,7 +112,7 @@ static int drive(struct device *dev, const struct uncore_platform *platform)
 		pr_info("uncore: no box answers; is this a virtual machine?\n");
 		return -ENODEV;
 	}
-	pr_info("uncore: driving %s, as %d PMU%s%s\n", platform->name, pmus, pmus > 1 ? "s" : "",
+	pr_info("uncore: driving %s, as %d of perf's PMUs%s\n", platform->name, pmus,
 		platform->dram_read ? "" : "; it does not see the memory controller");
 	return 0;
 }

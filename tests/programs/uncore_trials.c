@@ -309,7 +309,7 @@ static void suspend(void)
 	check_equal(1200, event_count(far_sum), "and the last socket's memory traffic");
 	if (far && slices[1]) {
 		check_equal(80, event_count(slices[1]), "and its CBo's");
-		check_equal(100, percent_running(event_read(slices[1])), "which has run throughout");
+		check_equal(100, percent_running(event_read(slices[1])), "which never stopped");
 	}
 	enable(off);
 	dram_traffic(far, 30, 4);

@@ -91,7 +91,7 @@ static void compare(const struct group *group, const struct event *event, struct
 
 	if (is_rough(event)) {
 		low = 0;
-		/* At a random phase one sample stands for a period, and a frequency's has no limit. */
+		/* At a random phase, one sample stands for a period: a frequency's is any. */
 		high = event->attr.freq && event->kind->flags & ROUGH ? INT64_MAX :
 		       2 * event->total_high + ROUGH_SLACK;
 	}
