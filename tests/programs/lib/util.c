@@ -86,8 +86,12 @@ bool write_line(const char *text, const char *path_format, ...)
 
 void set_cpu_online(int cpu, bool online)
 {
-	if (!write_line(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu))
-		err(1, "cannot take CPU %d %s line", cpu, online ? "on" : "off");
+	while (!write_line(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu)) {
+		/* No CPU can come or go while a PCI driver probes. */
+		if (errno != EBUSY)
+			err(1, "cannot take CPU %d %s line", cpu, online ? "on" : "off");
+		usleep(1000);
+	}
 }
 
 void suspend_machine(void)
