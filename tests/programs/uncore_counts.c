@@ -71,7 +71,7 @@ static void channels(void)
 }
 
 /* The events' shares of the time, and their counts of a steady signal once they are scaled. */
-static void check_turns(const char *name, const int *fds, const int *boxes, int count, int percent)
+static void check_turns(const char *name, const int *fds, const int *rates, int count, int percent)
 {
 	bool fair = true, right = true;
 
@@ -79,8 +79,8 @@ static void check_turns(const char *name, const int *fds, const int *boxes, int 
 	for (int i = 0; i < count; i++) {
 		struct reading reading = event_read(fds[i]);
 		uint64_t share = reading.running * 100 / reading.enabled;
-		/* One a microsecond. */
-		uint64_t expected = reading.running / 1000 * boxes[i];
+		/* Rates are by the microsecond. */
+		uint64_t expected = reading.running / 1000 * rates[i];
 
 		fair &= abs((int)share - percent) <= 5;
 		right &= labs((long)(reading.count - expected)) <= (long)expected / 50;
@@ -92,19 +92,19 @@ static void check_turns(const char *name, const int *fds, const int *boxes, int 
 
 static void fairness(void)
 {
-	static const int boxes[] = { 1, 1, 1, 1, 4, 4, 4, 4 };
+	static const int rates[] = { 1, 1, 1, 1, 4, 4, 4, 4 };
 	int fds[8];
 
 	announce("imc", .event = 4, .umask = 1, .cycles = 100000000, .rate = 1000000);
 	for (int i = 0; i < 8; i++)
 		fds[i] = socket_event(0, "%s/cas_count_read/", i < 4 ? "uncore_imc_2" : "uncore");
-	check_turns("four sums and four events of one channel", fds, boxes, 8, 50);
+	check_turns("four sums and four events of one channel", fds, rates, 8, 50);
 }
 
 /* Neither fits beside the other, so each side must give up all its counters at once. */
 static void group_turns(void)
 {
-	static const int boxes[] = { 1, 1, 1, 4, 4, 4 };
+	static const int rates[] = { 1, 1, 1, 4, 4, 4 };
 	int fds[6];
 
 	announce("imc", .event = 4, .umask = 1, .cycles = 100000000, .rate = 1000000);
@@ -112,7 +112,7 @@ static void group_turns(void)
 		fds[i] = event_open(i < 3 ? "uncore_imc_2/event=4,umask=3/" :
 					    "uncore/cas_count_read/",
 				    -1, 0, i % 3 ? fds[i - i % 3] : -1);
-	check_turns("a group of three sums and one of three channel events", fds, boxes, 6, 50);
+	check_turns("a group of three sums and one of three channel events", fds, rates, 6, 50);
 }
 
 static void crowded_channel(void)
@@ -133,16 +133,16 @@ static void crowded_channel(void)
 
 static void filter_turns(void)
 {
-	static const int boxes[] = { 1, 1 };
+	static const int rates[] = { 1, 2 };
 	int fds[2];
 
 	for (int i = 0; i < 2; i++) {
-		announce("cbox", .event = 0x35, .umask = 1, .opcode = 0x180 + i,
+		announce("cbox", .event = 0x35, .umask = 1, .opcode = 0x180 + i, .per_cycle = 1 + i,
 			 .cycles = 100000000, .rate = 1000000);
 		fds[i] = socket_event(0, "uncore_cbox_1/event=0x35,umask=1,filter_opc=%d/",
 				      0x180 + i);
 	}
-	check_turns("two events that want different opcodes", fds, boxes, 2, 50);
+	check_turns("two events that want different opcodes", fds, rates, 2, 50);
 }
 
 /* The model fails the run if an event is enabled on a counter that cannot count it. */

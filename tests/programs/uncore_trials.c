@@ -2,6 +2,7 @@
 /* What could falsify an uncore count: wraps, torn reads, stalls, hotplug, suspend, lost devices. */
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -146,6 +147,22 @@ static bool is_fronting(void)
 	return !access("/sys/module/intel_uncore", F_OK);
 }
 
+/* The CPU that has the last socket's events; earlier cases may have moved them. */
+static int host_cpu(void)
+{
+	return number(strpbrk(read_line("/sys/bus/event_source/devices/uncore/cpumask"), ",-") + 1);
+}
+
+static void move_events(int times)
+{
+	while (times--) {
+		int cpu = host_cpu();
+
+		set_cpu_online(cpu, false);
+		set_cpu_online(cpu, true);
+	}
+}
+
 static void hotplug(void)
 {
 	int cpu = first_cpu_of(1);
@@ -155,10 +172,9 @@ static void hotplug(void)
 	int member = event_open("uncore/dram_write/", -1, cpu, leader);
 
 	dram_traffic(cpu + 3, 100, 100);
-	set_cpu_online(cpu, false);
+	move_events(1);
 	dram_traffic(cpu + 3, 2000, 2000);
-	set_cpu_online(cpu + 1, false);
-	set_cpu_online(cpu, true);
+	move_events(1);
 	dram_traffic(cpu + 3, 30000, 30000);
 	check_equal(32100, event_count(on), "an event survives its CPU, twice");
 	check(!event_read(off).enabled && !event_count(off) && !event_count(member),
@@ -167,7 +183,6 @@ static void hotplug(void)
 	enable(leader);
 	dram_traffic(cpu + 3, 5, 6);
 	check(event_count(off) == 5 && event_count(member) == 6, "until they are enabled");
-	set_cpu_online(cpu + 1, true);
 }
 
 /* @cpu is the first of its socket's four. */
@@ -179,7 +194,7 @@ static void set_socket_online(int cpu, bool online)
 
 static void seamless_move(void)
 {
-	int cpu = first_cpu_of(1);
+	int cpu = host_cpu();
 	int sum = socket_event(cpu, "uncore/dram_read/");
 	int slice = socket_event(cpu, "uncore_cbox_0/event=0x36,umask=8/");
 
@@ -202,10 +217,7 @@ static void honest_move(void)
 	announce("imc", .event = 4, .umask = 1, .cycles = 100000000, .rate = 1000000);
 	sum = socket_event(cpu, "uncore/dram_read/");
 	pin_to_cpu(0);
-	for (int i = 0; i < 2; i++) {
-		set_cpu_online(cpu + i, false);
-		set_cpu_online(cpu + i, true);
-	}
+	move_events(2);
 	sleep(10);
 	reading = event_read(sum);
 	model_set("uncore.steady_left", 0);
@@ -222,10 +234,7 @@ static void pinned_move(void)
 
 	for (int i = 0; i < 4; i++)
 		socket_event(cpu, "uncore_imc_0/event=1,umask=%d/", i);
-	for (int i = 0; i < 4; i++) {
-		set_cpu_online(cpu + i % 2, false);
-		set_cpu_online(cpu + i % 2, true);
-	}
+	move_events(4);
 	dram_traffic(cpu, 4000, 0);
 	check(read(sum, &reading, sizeof(reading)) > 0 && reading.count == 4000,
 	      "a pinned sum keeps its place on a crowded channel as it moves");
@@ -240,10 +249,7 @@ static void toggling(void)
 
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		for (int i = 0; i < 6; i++) {
-			set_cpu_online(cpu + i % 2, false);
-			set_cpu_online(cpu + i % 2, true);
-		}
+		move_events(6);
 		_exit(0);
 	}
 	for (pin_to_cpu(0); !waitpid(child, NULL, WNOHANG); rounds++) {

@@ -11,3 +11,4 @@
 
 #define BIT(bit)	(1UL << (bit))
 #define __ffs		__builtin_ctzl
+#define noinline	__attribute__((__noipa__))
