@@ -11,8 +11,8 @@ kernel=$(one_of kernel "${1:-7.3}" "${kernels[@]}")
 # guest GUEST_OPTION... -- COMMAND
 guest()
 {
-	"$top/scripts/guest.sh" "kernel=$kernel" "log=$out/bench-$BASHPID.log" boot=norandmaps \
-		"${@:1:$#-1}" "set -e; echo 0 >/proc/sys/kernel/nmi_watchdog; ${!#}"
+	"$top/scripts/guest.sh" "kernel=$kernel" "log=$out/bench-$BASHPID.log" "${@:1:$#-1}" \
+		"set -e; echo 0 >/proc/sys/kernel/nmi_watchdog; ${!#}"
 	rm -f "$out/bench-$BASHPID.log"
 }
 

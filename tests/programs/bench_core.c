@@ -242,9 +242,12 @@ static void change_period(int unused)
 	report(cost, counts_right());
 }
 
+/* Another event each time: to map one again, perf may wait for a grace period. */
 static void map_and_unmap(void)
 {
-	munmap(ring_map(fds[0], 1), 2 * getpagesize());
+	static int next;
+
+	munmap(ring_map(fds[next++], 1), 2 * getpagesize());
 }
 
 static void map(int unused)
@@ -252,6 +255,8 @@ static void map(int unused)
 	struct cost cost;
 
 	open_events(1, "", -1);
+	for (int n = 1; n < MEASURE_TRIES; n++)
+		fds[n] = open_attr(nth_event(0, "disabled", ""), -1, -1);
 	cost = measure(map_and_unmap, 1);
 	report(cost, counts_right());
 }
