@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A marker is a pinned event of our own that uses no hardware: its PMU's
- * event_init(), add() and del() let it pass. Process context, but for the test.
+ * event_init(), add() and del() let it pass. Only pmux_is_marker() is for any context.
  */
 #ifndef PMUX_MARKER_H
 #define PMUX_MARKER_H
