@@ -9,10 +9,9 @@
 #include "overflow.h"
 #include "pmux.h"
 
-/* The share of a CPU's time that our handlers may take, as perf_cpu_time_max_percent's default. */
-#define BUSY_SHARE	4
-
+/* These two stand in for the sysctls of the same names, which a module cannot read. */
 unsigned int pmux_max_sample_rate = 100000;
+static unsigned int cpu_time_max_percent = 25;
 
 static int set_sample_rate(const char *text, const struct kernel_param *param)
 {
@@ -26,6 +25,18 @@ static const struct kernel_param_ops sample_rate_ops = {
 module_param_cb(max_sample_rate, &sample_rate_ops, &pmux_max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Most interrupts a second from one event, 1000 to 10000000 (100000)");
 
+static int set_percent(const char *text, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(text, param, 0, 100);
+}
+
+static const struct kernel_param_ops percent_ops = {
+	.set = set_percent,
+	.get = param_get_uint,
+};
+module_param_cb(cpu_time_max_percent, &percent_ops, &cpu_time_max_percent, 0644);
+MODULE_PARM_DESC(cpu_time_max_percent, "Most of a CPU's time that sampling may take; 0 or 100 for no limit (25)");
+
 DEFINE_PER_CPU(struct pmux_throttle, pmux_throttle);
 u64 pmux_window_length __read_mostly;
 
@@ -35,8 +46,11 @@ static DEFINE_RATELIMIT_STATE(bpf_limit, 60 * HZ, 10);
 
 void pmux_new_window(u64 now)
 {
+	unsigned int percent = READ_ONCE(cpu_time_max_percent);
+	bool limited = percent && percent < 100;
+
 	__this_cpu_write(pmux_throttle.window_end, now + pmux_window_length);
-	__this_cpu_write(pmux_throttle.allowance, pmux_window_length / BUSY_SHARE);
+	__this_cpu_write(pmux_throttle.allowance, limited ? pmux_window_length * percent / 100 : S64_MAX);
 }
 
 void pmux_hold(struct perf_event *event)
@@ -106,8 +120,8 @@ static void start_timer(struct irq_work *work)
 	if (!hrtimer_is_queued(&throttle->timer))
 		hrtimer_start(&throttle->timer, TICK_NSEC, HRTIMER_MODE_REL_PINNED_HARD);
 	if (__ratelimit(&held_limit))
-		pr_notice("an event samples too fast: its count is right, but samples are merged; use a longer period, or raise max_sample_rate (%u)\n",
-			  pmux_max_sample_rate);
+		pr_notice("an event samples too fast: its count is right, but samples are merged; use a longer period, or raise max_sample_rate (%u) and cpu_time_max_percent (%u)\n",
+			  pmux_max_sample_rate, cpu_time_max_percent);
 }
 
 /*

@@ -80,8 +80,8 @@ run_qemu()
 	mapfile -t args <"$work/arguments"
 	if [[ $tcg == multi ]]; then
 		args+=(-accel "tcg,thread=multi")
-		# The kernel puts this in the environment of init.
-		boot+=(PARALLEL_CPUS=1)
+		# The kernel puts the first in the environment of init; tests/guest/lib.sh has the reasons.
+		boot+=(PARALLEL_CPUS=1 sysctl.kernel.perf_cpu_time_max_percent=0)
 	elif [[ -v command ]]; then
 		# Nothing of the host's may reach the guest, so that a run can be repeated.
 		args+=(-icount "shift=0,sleep=off" -rtc "clock=vm,base=2036-01-01" -seed 1)

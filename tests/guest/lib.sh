@@ -131,7 +131,8 @@ refused()
 load()
 {
 	mark_log
-	insmod "$MODULE" "$@" && return
+	# On parallel CPUs the clock is the host's, and goes on while an interrupt waits for the host.
+	insmod "$MODULE" ${PARALLEL_CPUS:+cpu_time_max_percent=0} "$@" && return
 	new_log
 	exit 1
 }

@@ -277,16 +277,16 @@ static void attached_bpf(void)
 }
 
 static const struct test_case cases[] = {
-	TIMED(periods),
-	TIMED(periods_across_switches),
-	TIMED(several_samplers),
+	CASE(periods),
+	CASE(periods_across_switches),
+	CASE(several_samplers),
 	CASE(long_period),
-	TIMED(change_period),
+	CASE(change_period),
 	TIMED(frequency),
 	CASE(refresh),
 	TIMED(throttling),
 	TIMED(shortest_period),
-	TIMED(group_read),
+	CASE(group_read),
 	CASE(late_interrupts),
 	CASE(attached_bpf),
 };

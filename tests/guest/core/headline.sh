@@ -12,9 +12,7 @@ sample_reads()
 	record -e "offcore/offcore_response,offcore_rsp=$reads/" -c 1000 \
 		workload write 20000 read 50000
 	profile >/tmp/profile
-	! timed "the number of samples" ||
-		counted "$1: a sample every 1000 reads" 50 \
-			"$(awk '{ n += $1 } END { print n }' /tmp/profile)"
+	counted "$1: a sample every 1000 reads" 50 "$(awk '{ n += $1 } END { print n }' /tmp/profile)"
 	matches "$1: in the function that made them" ' read_local$' "$(head -n 1 /tmp/profile)"
 	! simulated || equal "$1: and in no other" 1 "$(wc -l </tmp/profile)"
 }

@@ -11,10 +11,10 @@ samples_in()
 	grep -c " $1\$" /tmp/samples
 }
 
-# sample_mix EVENT
+# sample_mix EVENT: on one CPU, as each has an event with periods of its own.
 sample_mix()
 {
-	record -e "$1" -c 65536 op_workload mix
+	record -e "$1" -c 65536 taskset 1 op_workload mix
 	perf_text script -F ip,sym >/tmp/samples
 }
 

@@ -47,6 +47,7 @@ equal "cycles:p tags the instruction that takes the cycles" \
 	"$(op_workload chain 1 | awk '$1 == "op" { print 4 * $4, $3 }' | xargs)" \
 	"$(perf script -i /tmp/perf.data -F ip | sort | uniq -c | xargs)"
 
+timed "counts of instructions" || return 0
 short=$(counts instructions:u,cycles:u op_workload loop 100 1000)
 long=$(counts instructions:u,cycles:u op_workload loop 100 9000)
 equal "an instruction takes a cycle" "${long% *}" "${long#* }"

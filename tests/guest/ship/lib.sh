@@ -17,7 +17,6 @@ uncore_headline()
 offcore_headline()
 {
 	record -e offcore/demand_data_rd,any_response/ -c $((lines / 10)) workload read $lines
-	timed "the number of samples" || return 0
 	counted "$1: offcore samples the reads" 10 "$(profile | sed -n 's/ read_local$//p')"
 }
 

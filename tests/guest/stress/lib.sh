@@ -42,17 +42,28 @@ check_for_leaks()
 	echo clear >$kmemleak
 }
 
+# Print the kernel's limits on sampling, as set_kernel_limits takes them.
+kernel_limits()
+{
+	cat /proc/sys/kernel/perf_event_max_sample_rate /proc/sys/kernel/perf_cpu_time_max_percent
+}
+
+# set_kernel_limits RATE PERCENT: the rate cannot be written while the share has no limit.
+set_kernel_limits()
+{
+	sysctl -qw kernel.perf_cpu_time_max_percent=25 "kernel.perf_event_max_sample_rate=$1" \
+		"kernel.perf_cpu_time_max_percent=$2" || exit
+}
+
 # random_use MODE SEED OPERATIONS
 random_use()
 {
-	local sysctl=/proc/sys/kernel rate percent
+	local limits
 
-	rate=$(cat $sysctl/perf_event_max_sample_rate)
-	percent=$(cat $sysctl/perf_cpu_time_max_percent)
+	limits=$(kernel_limits)
 	# The kernel's drivers stop counting while they are throttled; ours must not.
-	echo 1000000 >$sysctl/perf_event_max_sample_rate
-	echo 0 >$sysctl/perf_cpu_time_max_percent
-	echo 2 >$sysctl/perf_event_paranoid
+	set_kernel_limits 1000000 0
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	if [ -d /sys/kernel/debug/failslab ]; then
 		echo N >/sys/kernel/debug/failslab/ignore-gfp-wait
 		echo 0 >/sys/kernel/debug/failslab/verbose
@@ -62,14 +73,14 @@ random_use()
 	# The kernel's driver leaves Westmere's reset sequence out when it restarts an event.
 	[ "$MACHINE $1" != "westmere front" ] || simctl set reset_erratum 0
 
-	load_as "$1" max_sample_rate=1000
+	load_as "$1" max_sample_rate=1000 cpu_time_max_percent=25
 	stress "$MACHINE" "$@" || fail "$1, seed $2: runs to its end" "status $?"
 	unload
 
 	[ "$MACHINE" = zen4 ] || simctl set uncore.preload 0
 	[ "$MACHINE" != westmere ] || simctl set reset_erratum 1
-	echo "$percent" >$sysctl/perf_cpu_time_max_percent
-	echo "$rate" >$sysctl/perf_event_max_sample_rate
+	# shellcheck disable=SC2086
+	set_kernel_limits $limits
 }
 
 # Print an event of ours that a CPU can count in any mode.
