@@ -315,11 +315,12 @@ static void ibs_read(struct perf_event *event)
 
 static int ibs_event_init(struct perf_event *event)
 {
-	enum ibs_kind kind = event->pmu - ibs_pmus;
+	enum ibs_kind kind;
 	int err;
 
-	if (event->attr.type != event->pmu->type)
+	if (!pmux_is_loaded() || event->attr.type != event->pmu->type)
 		return -ENOENT;
+	kind = event->pmu->type == pmux_ibs.engines[IBS_OP].type ? IBS_OP : IBS_FETCH;
 	err = pmux_check_overflow(event) ?: pmux_ibs_check_request(event, kind);
 	if (err)
 		return err;

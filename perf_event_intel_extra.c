@@ -39,6 +39,8 @@ static int core_event_init(struct perf_event *event)
 	struct core_request request = {};
 	int err;
 
+	if (!pmux_is_loaded())
+		return -ENOENT;
 	if (pmux_is_marker(event))
 		return 0;
 

@@ -303,7 +303,7 @@ static int uncore_event_init(struct perf_event *event)
 	const struct uncore_queue *queue = to_uncore_queue(event->pmu);
 	unsigned int socket = event->cpu < 0 ? 0 : uncore_socket_of(event->cpu);
 
-	if (event->attr.type != event->pmu->type)
+	if (!pmux_is_loaded() || event->attr.type != event->pmu->type)
 		return -ENOENT;
 	if (pmux_is_marker(event))
 		return 0;

@@ -27,6 +27,18 @@ int pmux_add_hotplug(struct device *dev, const char *name,
 int pmux_add_cpu_dead(struct device *dev, const char *name, int (*dead)(unsigned int cpu));
 int pmux_add_syscore(struct device *dev, struct syscore *syscore);
 
+extern bool pmux_loaded;
+
+/*
+ * A driver's event_init() answers -ENOENT until this holds. perf may publish a PMU
+ * before its contexts exist, and a failed load frees the module even under open events.
+ */
+static inline bool pmux_is_loaded(void)
+{
+	/* All that the load has set up is visible after this. */
+	return smp_load_acquire(&pmux_loaded);
+}
+
 int pmux_find_pmu_bus(void);
 
 /* The type of the PMU that is registered as @name, or -ENOENT. */

@@ -20,6 +20,7 @@ static int (*const parts[])(struct device *dev) = {
 };
 
 static struct device *root;
+bool pmux_loaded __read_mostly;
 
 static void remove_hotplug(void *state)
 {
@@ -95,9 +96,13 @@ static int __init pmux_init(void)
 
 	pmux_overflow_init();
 	err = probe_parts();
-	if (err)
+	if (err) {
 		pmux_exit();
-	return err;
+		return err;
+	}
+	/* Pairs with pmux_is_loaded(). */
+	smp_store_release(&pmux_loaded, true);
+	return 0;
 }
 
 /* Built in, we must come after the drivers whose presence decides what we own. */

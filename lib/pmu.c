@@ -13,11 +13,6 @@ static void remove_pmu(void *pmu)
 	perf_pmu_unregister(pmu);
 }
 
-static int take_no_event(struct perf_event *event)
-{
-	return -ENOENT;
-}
-
 /*
  * Our add() allocates at once, and wherever a transaction reaches us perf has the PMU
  * disabled already. So there is nothing to do, not even what perf's default would.
@@ -37,18 +32,11 @@ static void cancel_no_txn(struct pmu *pmu)
 
 static int add_pmu(struct device *dev, struct pmu *pmu, const char *name, int type)
 {
-	int (*event_init)(struct perf_event *event) = pmu->event_init;
-	int err;
-
 	pmu->module = THIS_MODULE;
 	pmu->start_txn = start_no_txn;
 	pmu->commit_txn = commit_no_txn;
 	pmu->cancel_txn = cancel_no_txn;
-	pmu->event_init = take_no_event;
-	err = perf_pmu_register(pmu, name, type);
-	/* perf may publish the type before the PMU's contexts are ready for an event. */
-	smp_store_release(&pmu->event_init, event_init);
-	return err ?: devm_add_action_or_reset(dev, remove_pmu, pmu);
+	return perf_pmu_register(pmu, name, type) ?: devm_add_action_or_reset(dev, remove_pmu, pmu);
 }
 
 int pmux_add_pmu(struct pmu *pmu, const char *name, int type, struct pmux_sysfs *sysfs)
@@ -63,6 +51,11 @@ int pmux_add_hidden_pmu(struct device *dev, struct pmu *pmu, const char *name)
 {
 	pmu->dev = PMU_NULL_DEV;
 	return add_pmu(dev, pmu, name, -1);
+}
+
+static int take_no_event(struct perf_event *event)
+{
+	return -ENOENT;
 }
 
 /* perf's bus is private, but every PMU's device points at it. */
