@@ -452,7 +452,7 @@ static int __init add_handlers(struct device *dev)
 static int __init add_pmu(struct device *dev, enum ibs_kind kind)
 {
 	struct ibs_engine *engine = &pmux_ibs.engines[kind];
-	struct pmu *pmu = &ibs_pmus[kind];
+	struct pmu *pmu = pmux_task_pmu(dev, &ibs_pmus[kind]);
 	int err;
 
 	*pmu = (struct pmu){

@@ -239,11 +239,11 @@ static int add_driver(struct device *dev, const char *name, int type, struct pmu
 {
 	int err;
 
-	pmux_core.driver = &driver;
+	pmux_core.driver = pmux_task_pmu(dev, &driver);
 	err = pmux_core_siblings_init(dev) ?: pmux_core_ownership_init(dev) ?:
-	      pmux_core_debugfs_init(dev) ?: pmux_add_pmu(&driver, name, type, sysfs);
+	      pmux_core_debugfs_init(dev) ?: pmux_add_pmu(pmux_core.driver, name, type, sysfs);
 	if (!err)
-		pmux_core.borrowed_context = pmux_context_is_borrowed(&driver);
+		pmux_core.borrowed_context = pmux_context_is_borrowed(pmux_core.driver);
 	return err;
 }
 

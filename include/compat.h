@@ -181,6 +181,7 @@ void pmux_cancel_mux_timers(struct pmu *pmu);
 
 static inline bool pmux_context_is_borrowed(const struct pmu *pmu) { return false; }
 static inline bool pmux_batch_is_borrowed(const struct pmu *pmu) { return false; }
+static inline struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu) { return pmu; }
 static inline void pmux_outlive_task(struct perf_event *event) { }
 static inline void pmux_compat_exit(void) { }
 #else
@@ -200,6 +201,9 @@ static inline bool pmux_batch_is_borrowed(const struct pmu *pmu)
 
 	return pmux_context_is_borrowed(pmu) && !(task && task->pmu == pmu);
 }
+
+/* What to register in place of @pmu, which has per-task events. */
+struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu);
 
 /* From event->destroy of any PMU with per-task events. */
 void pmux_outlive_task(struct perf_event *event);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of compat.h that need code or state. */
+#include <linux/device.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #ifndef PMUX_HAS_SYSCORE
@@ -82,7 +84,7 @@ void pmux_cancel_mux_timers(struct pmu *pmu)
  */
 static DEFINE_MUTEX(pin_lock);
 static unsigned long pin_delay;
-static bool pinned;
+static bool pinned, ever_pinned;
 
 static bool tasks_point_at_us(void)
 {
@@ -118,17 +120,37 @@ static DECLARE_DELAYED_WORK(unpin_work, try_unpin);
 
 void pmux_outlive_task(struct perf_event *event)
 {
-	if (!event->hw.target)
+	/* Through a group's leader, even a refused software event can leave a task our context. */
+	if (!event->hw.target && pmux_context_is_borrowed(event->pmu))
 		return;
 
 	mutex_lock(&pin_lock);
 	if (!pinned)
 		__module_get(THIS_MODULE);
 	pinned = true;
+	ever_pinned = true;
 	if (pin_delay || !delayed_work_pending(&unpin_work))
 		mod_delayed_work(system_wq, &unpin_work, 1);
 	pin_delay = 0;
 	mutex_unlock(&pin_lock);
+}
+
+static void free_task_pmu(void *pmu)
+{
+	if (!ever_pinned)
+		kfree(pmu);
+}
+
+/*
+ * Another PMU's event can keep the context of a task that has ended, where no search
+ * finds it. Its close reads our struct pmu, though it calls nothing: leave that behind.
+ */
+struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu)
+{
+	struct pmu *copy = kmemdup(pmu, sizeof(*pmu), GFP_KERNEL | __GFP_NOFAIL);
+
+	devm_add_action(dev, free_task_pmu, copy);
+	return copy;
 }
 
 void pmux_compat_exit(void)

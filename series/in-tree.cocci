@@ -70,6 +70,12 @@ statement S;
 )
 
 @@
+expression dev, pmu;
+@@
+-pmux_task_pmu(dev, pmu)
++pmu
+
+@@
 expression attr;
 @@
 (
