@@ -12,6 +12,7 @@
  * Documentation/ibs.rst is the manual.
  */
 #include <linux/delay.h>
+#include <linux/irq_work.h>
 #include <linux/kprobes.h>
 #include <linux/random.h>
 #include <asm/cpuid/api.h>
@@ -146,6 +147,14 @@ static void switch_off(enum ibs_kind kind, u64 control)
 	wrmsrq(controls[kind].msr, 0);
 }
 
+static void warn_of_wipe(struct irq_work *work)
+{
+	pr_warn_once("IBS: an engine has stopped by itself, so counts and samples are missing; does another tool write its registers?\n");
+}
+
+/* The scheduler's locks may be held where this is found. */
+static DEFINE_IRQ_WORK(report_wipe, warn_of_wipe);
+
 /* Take the engine from the NMI, switch it off, and account for the leg so far. */
 static void halt_engine(struct ibs_slot *slot, struct perf_event *event)
 {
@@ -170,6 +179,10 @@ static void halt_engine(struct ibs_slot *slot, struct perf_event *event)
 	switch_off(kind, control);
 
 	left = leg_left(slot, kind, control);
+	if (unlikely(!(control & (controls[kind].enable | controls[kind].valid)))) {
+		left = slot->leg;
+		irq_work_queue(&report_wipe);
+	}
 	if (hw->flags & IBS_EVENT_ESTIMATED)
 		/* The core ignores a tick that counted nothing, and so would overrate the rest. */
 		ibs_period_steer(event, 1);
@@ -226,6 +239,18 @@ static __always_inline int serve_engine(struct ibs_slot *slot, enum ibs_kind kin
 	return 1;
 }
 
+/*
+ * An NMI may come after its tag was wiped by a stop, or served with the other engine's.
+ * To claim it as NMI_UNKNOWN would be too late: a watchdog's handler there would panic.
+ */
+static __always_inline int claim_straggler(struct ibs_cpu *cpu)
+{
+	if (!cpu->stragglers || !time_before(jiffies, cpu->deadline))
+		return NMI_DONE;
+	cpu->stragglers--;
+	return NMI_HANDLED;
+}
+
 static int ibs_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct ibs_cpu *cpu = this_cpu_ptr(&ibs_cpus);
@@ -233,7 +258,7 @@ static int ibs_nmi(unsigned int type, struct pt_regs *regs)
 	u64 entered;
 
 	if (!cpu->slots[IBS_OP].armed && !cpu->slots[IBS_FETCH].armed)
-		return NMI_DONE;
+		return claim_straggler(cpu);
 
 	entered = pmux_nmi_enter();
 	handled = serve_engine(&cpu->slots[IBS_FETCH], IBS_FETCH, regs);
@@ -243,25 +268,9 @@ static int ibs_nmi(unsigned int type, struct pt_regs *regs)
 	if (handled > 1)
 		expect_straggler();
 	pmux_nmi_exit(entered);
-	return handled;
+	return handled ?: claim_straggler(cpu);
 }
 NOKPROBE_SYMBOL(ibs_nmi);
-
-/*
- * An NMI may come after its tag was wiped by a stop, or served with the other engine's.
- * We claim it only once every other source has been asked, so that none of them
- * loses an NMI to us, or uses up our claim.
- */
-static int ibs_straggler(unsigned int type, struct pt_regs *regs)
-{
-	struct ibs_cpu *cpu = this_cpu_ptr(&ibs_cpus);
-
-	if (!cpu->stragglers || !time_before(jiffies, cpu->deadline))
-		return NMI_DONE;
-	cpu->stragglers--;
-	return NMI_HANDLED;
-}
-NOKPROBE_SYMBOL(ibs_straggler);
 
 static void ibs_start(struct perf_event *event, int flags)
 {
@@ -362,6 +371,8 @@ static void reset_engine(enum ibs_kind kind)
 
 	rdmsrq(controls[kind].msr, control);
 	if (control & (controls[kind].enable | controls[kind].valid)) {
+		pr_notice_once("IBS: stopping an engine that was left running on CPU %d\n",
+			       smp_processor_id());
 		expect_straggler();
 		switch_off(kind, control);
 	}
@@ -427,7 +438,7 @@ static struct syscore ibs_syscore = {
 	.ops		= &ibs_syscore_ops,
 };
 
-static void remove_handlers(void *unused)
+static void remove_handler(void *unused)
 {
 	int number;
 
@@ -438,15 +449,13 @@ static void remove_handlers(void *unused)
 			msleep(STRAGGLER_MS / 4);
 	}
 	unregister_nmi_handler(NMI_LOCAL, "pmu_extra_ibs");
-	unregister_nmi_handler(NMI_UNKNOWN, "pmu_extra_ibs");
+	irq_work_sync(&report_wipe);
 }
 
-static int __init add_handlers(struct device *dev)
+static int __init add_handler(struct device *dev)
 {
-	int err = register_nmi_handler(NMI_LOCAL, ibs_nmi, 0, "pmu_extra_ibs") ?:
-		  register_nmi_handler(NMI_UNKNOWN, ibs_straggler, 0, "pmu_extra_ibs");
-
-	return devm_add_action_or_reset(dev, remove_handlers, NULL) ?: err;
+	return register_nmi_handler(NMI_LOCAL, ibs_nmi, 0, "pmu_extra_ibs") ?:
+	       devm_add_action_or_reset(dev, remove_handler, NULL);
 }
 
 static int __init add_pmu(struct device *dev, enum ibs_kind kind)
@@ -473,7 +482,7 @@ static int __init add_pmu(struct device *dev, enum ibs_kind kind)
 
 static int __init drive(struct device *dev)
 {
-	int err = pmux_ibs_find_interrupt(dev) ?: add_handlers(dev) ?:
+	int err = pmux_ibs_find_interrupt(dev) ?: add_handler(dev) ?:
 		  pmux_add_hotplug(dev, "pmu_extra/ibs:online", ibs_cpu_online, ibs_cpu_offline) ?:
 		  pmux_add_syscore(dev, &ibs_syscore);
 	enum ibs_kind kind;
@@ -504,6 +513,7 @@ int __init pmux_ibs_probe(struct device *dev)
 {
 	struct ibs_engine *op = &pmux_ibs.engines[IBS_OP];
 	bool built_in;
+	u64 control;
 	int err;
 
 	if (!boot_cpu_has(X86_FEATURE_IBS)) {
@@ -511,6 +521,11 @@ int __init pmux_ibs_probe(struct device *dev)
 			pr_notice("IBS: %s\n", boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
 				  "the hypervisor hides it; profile on the host" :
 				  "firmware has turned it off; enable it in the firmware's set-up");
+		return -ENODEV;
+	}
+
+	if (rdmsrq_safe(MSR_AMD64_IBSOPCTL, &control)) {
+		pr_notice("IBS: its registers do not work; if this is a virtual machine, profile on the host\n");
 		return -ENODEV;
 	}
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Late, shared and foreign NMIs. One that nobody claims ends the guest. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -8,7 +9,9 @@
 #include "lib/ibs.h"
 #include "sim.h"
 
-#define PERIOD	0x1000
+#define PERIOD		0x1000
+#define OP_CONTROL	0xc0011033
+#define OP_ENABLE	(1 << 17)
 
 static uint64_t nmis(void)
 {
@@ -131,9 +134,23 @@ static void hotplug(void)
 	sample_on(last, "after going off line with an event");
 }
 
+/* As by another tool, or by a hypervisor that lets the register read as zero. */
+static void switched_off(void)
+{
+	int fd = event_open("ibs_op/period=0x80000/", -1, 0, -1), msrs;
+	const uint64_t steps[] = { OP_ENABLE, 0 };
+
+	msrs = open("/dev/cpu/0/msr", O_WRONLY);
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+		check(pwrite(msrs, &steps[i], 8, OP_CONTROL) == 8, "IbsOpCtl is set to %#lx", steps[i]);
+	event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	check_equal(0, event_count(fd), "an engine that is found switched off has counted nothing");
+}
+
 static void suspend(void)
 {
 	int fd = event_open("ibs_op/period=0x1000/", -1, 0, -1);
+	struct sampler fetches = sampler_open("ibs_fetch/period=0x1000/", 0);
 	uint64_t slack = has_current_count() ? 0 : 2 * PERIOD;
 
 	run_plain(1, 10 * PERIOD + 100);
@@ -141,6 +158,7 @@ static void suspend(void)
 	run_plain(1, 10 * PERIOD - 100);
 	check_between(20 * PERIOD - slack, 20 * PERIOD + slack, event_count(fd),
 		      "an event runs on after a suspend");
+	check_between(19, 20, drain(&fetches, NULL).samples, "and so does a task's fetch event");
 	close(fd);
 	sample_on(sysconf(_SC_NPROCESSORS_ONLN) - 1, "after resume");
 }
@@ -174,6 +192,7 @@ static const struct test_case cases[] = {
 	CASE(both_engines),
 	CASE(interrupted),
 	CASE(hotplug),
+	CASE(switched_off),
 	CASE(suspend),
 	CASE(foreign),
 };

@@ -4,6 +4,7 @@
 # guest: machine=zen4 boot=initcall_blacklist=amd_ibs_init
 
 . "$tests/ibs/lib.sh"
+. "$tests/model/lib.sh"
 
 # works NAME REGEX: it loads, the hardware matches, samples come, and rmmod undoes it all.
 works()
@@ -41,6 +42,15 @@ if [ "$MACHINE" = zen4 ]; then
 	simctl set ibs_firmware_ctl 0
 	fails "firmware names no entry" 'has no LVT entry.*update the firmware'
 	simctl set ibs_firmware_ctl 0x100
+
+	simctl set ibs_off 1
+	fails "the registers fault" 'registers do not work'
+	simctl set ibs_off 0
+
+	wrmsr 0xc0011033 0x2ffff 1
+	load
+	logged "an engine that is found running is stopped" 'left running on CPU 1'
+	unload
 
 	load
 	set_cpu 1 0

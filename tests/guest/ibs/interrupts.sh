@@ -22,8 +22,9 @@ unknown_nmis()
 }
 
 load_alone
-ibs_interrupts late after_stop wiped both_engines hotplug
+ibs_interrupts late after_stop wiped both_engines hotplug switched_off
+logged "and that is logged" "an engine has stopped by itself"
 unknown_nmis interrupted
 unknown_nmis foreign
 equal "a stop claims one NMI, for a moment; all others are reported" 3 "$unknown"
-[ "$MACHINE" != fam10h-c ] || ibs_interrupts suspend
+[ "$MACHINE" = zen2 ] || ibs_interrupts suspend
