@@ -23,8 +23,8 @@ static bool takeover;
 module_param(takeover, bool, 0444);
 MODULE_PARM_DESC(takeover, "Drive the Intel core counters although the kernel has a driver (no)");
 
-/* The driver behind the front would drop config1, and count nothing. */
-static bool masks_are_ignored;
+/* Why the driver behind the front cannot count by a mask, and the cure; or NULL. */
+static const char *no_masks;
 
 static void core_destroy(struct perf_event *event)
 {
@@ -60,9 +60,11 @@ static int core_event_init(struct perf_event *event)
 	if (err == -EBUSY)
 		return pmux_refuse(event, err,
 				   "the kernel's driver is using the counters; run 'sysctl kernel.nmi_watchdog=0' and end other perf sessions");
-	if (!err)
-		event->destroy = core_destroy;
-	return err;
+	if (err)
+		return pmux_refuse(event, err,
+				   "the counters' MSRs do not work; give the virtual machine a PMU");
+	event->destroy = core_destroy;
+	return 0;
 }
 
 static int core_check_period(struct perf_event *event, u64 period)
@@ -194,9 +196,8 @@ static int front_event_init(struct perf_event *event)
 	err = pmux_core_check_request(event, &request) ?: pmux_check_idle(event);
 	if (err)
 		return err;
-	if (request.reg && masks_are_ignored)
-		return pmux_refuse(event, -EOPNOTSUPP,
-				   "the kernel's driver ignores masks on this CPU; load us with takeover=1");
+	if (request.reg && no_masks)
+		return pmux_refuse(event, -EOPNOTSUPP, "%s", no_masks);
 
 	attr->config = request.config;
 	attr->config1 = request.extra;
@@ -209,24 +210,33 @@ static struct pmu front = {
 	.event_init	= front_event_init,
 };
 
-/* A driver that knows the offcore registers refuses a reserved bit in them. */
-static int probe_built_in_driver(void)
+/* What the built-in driver answers to an offcore event with @mask. */
+static int try_mask(u64 mask)
 {
 	struct perf_event_attr attr = {
 		.type		= PERF_TYPE_RAW,
 		.size		= sizeof(attr),
 		.config		= pmux_core.model->extra_regs[0].code,
-		.config1	= BIT_ULL(63),
+		.config1	= mask,
 		.disabled	= 1,
 	};
 	struct perf_event *event;
 
 	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
-	if (event == ERR_PTR(-ENOMEM))
+	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event);
+}
+
+static int probe_built_in_driver(void)
+{
+	int reserved = try_mask(BIT_ULL(63)), valid = try_mask(BIT_ULL(0));
+
+	if (reserved == -ENOMEM || valid == -ENOMEM)
 		return -ENOMEM;
-	masks_are_ignored = event != ERR_PTR(-EINVAL);
-	if (!IS_ERR(event))
-		perf_event_release_kernel(event);
+	/* A driver that knows the offcore registers refuses a reserved bit in them. */
+	if (reserved != -EINVAL)
+		no_masks = "the kernel's driver ignores masks on this CPU; load us with takeover=1";
+	else if (valid == -ENXIO)
+		no_masks = "the hypervisor does not provide the offcore MSRs; measure on the host";
 	return 0;
 }
 
@@ -260,9 +270,7 @@ int pmux_core_probe(struct device *dev)
 
 	if (built_in && !takeover) {
 		err = probe_built_in_driver() ?: add_front(dev);
-		how = masks_are_ignored ?
-		      "offcore fronts the kernel's cpu, which ignores masks here: use takeover=1" :
-		      "offcore fronts the kernel's cpu";
+		how = "offcore fronts the kernel's cpu";
 	} else if (!drivable) {
 		pr_err("core: cannot drive the counters of this %s; %s\n", pmux_core.model->name,
 		       built_in ? "load without takeover=1" : "nor can the kernel");
@@ -278,6 +286,7 @@ int pmux_core_probe(struct device *dev)
 	}
 
 	if (!err)
-		pr_info("core: %s: %s\n", pmux_core.model->name, how);
+		pr_info("core: %s: %s%s%s\n", pmux_core.model->name, how, no_masks ? ", but " : "",
+			no_masks ?: "");
 	return err;
 }

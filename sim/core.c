@@ -43,7 +43,7 @@ enum {
 
 /* An MSR that exists. A write that sets a bit outside @allowed raises #GP. */
 struct msr {
-	enum { ABSENT, COUNTING, EXTRA, OTHER } group;
+	enum { ABSENT, CONTROL, COUNT, EXTRA, OTHER } group;
 	uint64_t *storage;
 	uint64_t allowed;
 	bool read_only;
@@ -75,23 +75,23 @@ static struct msr find_counting_msr(struct core_pmu *pmu, uint32_t msr)
 		fixed_bits = 0xbbbb;
 	}
 	if (msr - SELECTOR < general_counters)
-		return (struct msr){ COUNTING, &pmu->select[msr - SELECTOR], select_bits };
+		return (struct msr){ CONTROL, &pmu->select[msr - SELECTOR], select_bits };
 	if (msr - COUNTER < general_counters)
-		return (struct msr){ COUNTING, &pmu->count[msr - COUNTER], UINT64_MAX };
+		return (struct msr){ COUNT, &pmu->count[msr - COUNTER], UINT64_MAX };
 	if (msr - FULL_COUNTER < general_counters && capabilities & CAPABILITY_FULL_WIDTH)
-		return (struct msr){ COUNTING, &pmu->count[msr - FULL_COUNTER], COUNTER_MASK };
+		return (struct msr){ COUNT, &pmu->count[msr - FULL_COUNTER], COUNTER_MASK };
 	if (msr - FIXED_COUNTER < fixed_counters)
-		return (struct msr){ COUNTING, &pmu->count[FIRST_FIXED + msr - FIXED_COUNTER],
+		return (struct msr){ COUNT, &pmu->count[FIRST_FIXED + msr - FIXED_COUNTER],
 				     COUNTER_MASK };
 	switch (msr) {
 	case FIXED_CONTROL:
-		return (struct msr){ COUNTING, &pmu->fixed_control, fixed_bits };
+		return (struct msr){ CONTROL, &pmu->fixed_control, fixed_bits };
 	case GLOBAL_STATUS:
-		return (struct msr){ COUNTING, &pmu->status, .read_only = true };
+		return (struct msr){ CONTROL, &pmu->status, .read_only = true };
 	case GLOBAL_CONTROL:
-		return (struct msr){ COUNTING, &pmu->global_control, all_counters };
+		return (struct msr){ CONTROL, &pmu->global_control, all_counters };
 	case GLOBAL_ACK:
-		return (struct msr){ COUNTING, &pmu->status, ack_bits };
+		return (struct msr){ CONTROL, &pmu->status, ack_bits };
 	}
 	return (struct msr){ ABSENT };
 }
@@ -158,6 +158,7 @@ static bool faults(const struct msr *msr)
 static bool is_dead(const struct msr *msr)
 {
 	return (msr->group != OTHER && core_settings.core_msrs_zero) ||
+	       (msr->group == COUNT && core_settings.count_msrs_zero) ||
 	       (msr->group == EXTRA && core_settings.extra_msrs_zero);
 }
 
@@ -344,7 +345,7 @@ static uint64_t *find_setting(const char *name)
 	} settings[] = {
 		SETTING(offcore_per_thread), SETTING(offcore_on_counter_2), SETTING(reset_erratum),
 		SETTING(pmi_delay), SETTING(firmware_counters), SETTING(vmx),
-		SETTING(core_msrs_fault), SETTING(core_msrs_zero),
+		SETTING(core_msrs_fault), SETTING(core_msrs_zero), SETTING(count_msrs_zero),
 		SETTING(extra_msrs_fault), SETTING(extra_msrs_zero),
 	};
 

@@ -87,7 +87,8 @@ static bool keeps_value(u32 msr)
 	if (rdmsrq_safe(msr, &before) || wrmsrq_safe(msr, before ^ 1) || rdmsrq_safe(msr, &after))
 		return false;
 	wrmsrq(msr, before);
-	return after == (before ^ 1);
+	/* A counter may take only its low half from a write. */
+	return (u32)after == (u32)(before ^ 1);
 }
 
 /* Preemption off. Returns an MSR that does not work, or 0. */
@@ -102,8 +103,12 @@ static u32 find_broken_register(void)
 
 		if (rdmsrq_safe(msr, &selector))
 			return msr;
-		if (!(selector & SELECT_ENABLE) && !keeps_value(msr))
+		if (selector & SELECT_ENABLE)
+			continue;
+		if (!keeps_value(msr))
 			return msr;
+		if (!keeps_value(pmux_core.counter[counter].msr))
+			return pmux_core.counter[counter].msr;
 	}
 	for (reg = pmux_core.model->extra_regs; reg->code; reg++) {
 		if (core_row_is_ours(reg) && !keeps_value(reg->msr))

@@ -2,6 +2,8 @@
 /* From what a user asks for to what the core can count, or to the reason why not. */
 #include <linux/bitfield.h>
 #include <linux/nospec.h>
+#include <asm/processor-flags.h>
+#include <asm/special_insns.h>
 
 #include "core.h"
 #include "overflow.h"
@@ -239,6 +241,10 @@ static int check_drivable(struct perf_event *event, const struct core_request *r
 	if (request->config & SELECT_ANY_THREAD && !event->parent && perf_allow_cpu())
 		return pmux_refuse(event, -EACCES,
 				   "'any' counts the sibling too, and needs CAP_PERFMON");
+	/* Where all may read the counters, the kernel's driver zeroes those that it has used. */
+	if (pmux_core.takeover && !event->parent && __read_cr4() & X86_CR4_PCE)
+		return pmux_refuse(event, -EBUSY,
+				   "the kernel's driver lets user space read the counters, and may clear them; end other perf sessions, and write 1 to /sys/devices/cpu/rdpmc");
 	return pmux_check_overflow(event);
 }
 

@@ -209,7 +209,7 @@ static bool claim_as_before(struct core_cpu *cpu, struct perf_event *event)
 	unsigned long counter = hw->idx;
 	u16 allowed;
 
-	if (counter >= CORE_COUNTERS || hw->flags & CORE_EVENT_LEAKS || shared->barred)
+	if (hw->flags & CORE_EVENT_LEAKS || shared->barred)
 		return false;
 	allowed = allowed_counters(cpu, event);
 	if (!(allowed & ~cpu->counters.used & BIT(counter)) ||

@@ -23,6 +23,19 @@ equal "the kernel's driver counts the workload" "3010 3200 3010 200 0 200 1000 0
 load takeover=1
 refused "takeover waits for the NMI watchdog" EBUSY 'kernel.nmi_watchdog=0' offcore/event=0x3c/
 echo 0 >/proc/sys/kernel/nmi_watchdog
+
+simctl set extra_msrs_zero 1
+for attempt in first second; do
+	refused "MSRs that do not work are found at the $attempt open" ENODEV 'MSRs do not work' \
+		offcore/event=0x3c/
+done
+simctl set extra_msrs_zero 0
+
+echo 2 >"$pmus/cpu/rdpmc"
+refused "takeover waits while the kernel may clear counters" EBUSY 'write 1 to .*/rdpmc' \
+	offcore/event=0x3c/
+echo 1 >"$pmus/cpu/rdpmc"
+
 before=$(simctl state)
 equal "ours counts the same" "$theirs" "$(all_counts offcore | xargs)"
 equal "and puts every register back" "$before" "$(simctl state)"

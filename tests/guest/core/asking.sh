@@ -80,6 +80,7 @@ refusals_when_driving()
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	equal "a user counts their own program" OK "$(try_open -U $event/u)"
 	equal "but not the kernel" EACCES "$(try_open -U $event/)"
+	equal "not by a selector's ring bits either" EINVAL "$(try_open -U offcore/config=0x5200c0/u)"
 	refused "nor the sibling" EACCES 'counts the sibling too' -U $event,any/u
 }
 

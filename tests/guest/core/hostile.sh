@@ -4,10 +4,10 @@
 
 . "$tests/core/lib.sh"
 
-for fault in core_msrs_fault core_msrs_zero extra_msrs_fault extra_msrs_zero; do
+for fault in core_msrs_fault core_msrs_zero count_msrs_zero extra_msrs_fault extra_msrs_zero; do
 	simctl set $fault 1
 	load
-	logged "$fault is found at load" 'MSR 0x1[8a][67] does not work'
+	logged "$fault is found at load" 'MSR 0x(1[8a][67]|4c2) does not work'
 	check "and no core PMU is offered" test ! -e "$pmus/cpu" -a ! -e "$pmus/offcore"
 	unload
 	simctl set $fault 0

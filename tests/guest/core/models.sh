@@ -22,7 +22,7 @@ check_names()
 
 load
 if [ "$MACHINE" = nehalem-1f ]; then
-	logged "the kernel's driver is found to ignore masks" 'ignores masks here'
+	logged "the kernel's driver is found to ignore masks" 'but .* ignores masks'
 	refused "so the front refuses them" EOPNOTSUPP 'takeover=1' offcore/hitm/
 	unload
 	drive
