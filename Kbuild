@@ -12,8 +12,8 @@ pmu_extra-y += $(addprefix cpus/core_,models.o nehalem.o sandybridge.o haswell.o
 
 pmu_extra-y += perf_event_intel_uncore.o
 pmu_extra-y += $(addprefix lib/uncore/,access.o box.o count.o filters.o front.o hotplug.o memory.o)
-pmu_extra-y += $(addprefix lib/uncore/,move.o owner.o pci.o pmus.o request.o seats.o turns.o)
-pmu_extra-y += lib/uncore/units.o
+pmu_extra-y += $(addprefix lib/uncore/,move.o owner.o pci.o pmus.o request.o seats.o)
+pmu_extra-y += $(addprefix lib/uncore/,turns.o units.o)
 pmu_extra-y += $(addprefix cpus/uncore_,nehalem.o snb.o snbep.o)
 
 pmu_extra-y += perf_event_amd_ibs.o cpus/ibs_quirks.o

@@ -19,6 +19,8 @@
 /* In resumes_in: the event is between two CPUs, however many commits that takes. */
 #define AFTER_MOVE	U64_MAX
 
+DEFINE_PER_CPU(unsigned int, pmux_uncore_locks);
+
 static bool may_resume(const struct uncore_event *ue)
 {
 	/* A front's children stop while the kernel's driver moves them. */
@@ -58,7 +60,7 @@ void pmux_uncore_catch_up(void *data)
 {
 	struct uncore_bank *bank = data;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	commit(bank);
 }
 
@@ -88,7 +90,13 @@ void pmux_uncore_sleep(struct uncore_bank *bank)
 
 static void survey(struct uncore_bank *bank, struct uncore_box *box)
 {
+	struct pmux_counters *counters = &bank->seats[box - bank->boxes].counters;
+	int i;
+
 	pmux_uncore_survey(box);
+	/* Or a newcomer could push a seated event, even a sum, onto a counter that is not ours. */
+	for (i = 0; i < box->type->counters; i++)
+		counters->allowed[i] &= ~box->foreign;
 	if (box->alive)
 		set_bit(box - bank->boxes, &bank->unit->seen);
 }
@@ -111,7 +119,7 @@ void pmux_uncore_set_function(struct uncore_bank *bank, struct uncore_box *box, 
 	struct uncore_event *ue;
 	int i;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	list_for_each_entry(ue, &bank->started, node) {
 		for (i = 0; i < ue->nr_taps; i++) {
 			if (ue->taps[i].box == box)
@@ -123,7 +131,7 @@ void pmux_uncore_set_function(struct uncore_bank *bank, struct uncore_box *box, 
 	survey(bank, box);
 }
 
-/* Events move only in a box where some cannot use every counter. There each has one tap. */
+/* Events move only in a box whose events differ in their counters. There each has one tap. */
 static void counter_changed(struct perf_event *event, int from, int to)
 {
 	struct uncore_event *ue = event->pmu_private;
@@ -141,7 +149,7 @@ static int uncore_add(struct perf_event *event, int flags)
 		return 0;
 
 	bank = ue->bank;
-	guard(raw_spinlock)(&bank->lock);
+	guard(bank)(bank);
 	if (unlikely(bank->turns.barred) && pmux_uncore_must_yield(ue))
 		return -EAGAIN;
 	if (pmux_uncore_take_seats(ue, counter_changed)) {
@@ -164,7 +172,7 @@ static void uncore_del(struct perf_event *event, int flags)
 		return pmux_uncore_note_states(to_uncore_queue(event->pmu));
 
 	bank = ue->bank;
-	guard(raw_spinlock)(&bank->lock);
+	guard(bank)(bank);
 	pmux_uncore_collect(ue);
 	pmux_uncore_publish(ue);
 	/* perf is about to add the time since it last looked to time_running. */
@@ -186,11 +194,11 @@ static void uncore_read(struct perf_event *event)
 	struct uncore_event *ue = event->pmu_private;
 	struct uncore_bank *bank = ue->bank;
 
-	/* BPF can ask from NMI, which may have interrupted the holder of our lock or PCI's. */
-	if (in_nmi())
+	/* A sample or BPF can ask from within the holder of our lock or, in NMI, of PCI's. */
+	if (in_nmi() || __this_cpu_read(pmux_uncore_locks))
 		return;
 
-	guard(raw_spinlock)(&bank->lock);
+	guard(bank)(bank);
 	pmux_uncore_collect(ue);
 	pmux_uncore_publish(ue);
 	if (unlikely(ue->lost) && !list_empty(&ue->node) && !bank->asleep && bank->dirty_on < 0) {
@@ -218,7 +226,7 @@ static void uncore_enable(struct pmu *pmu)
 
 	if (READ_ONCE(bank->dirty_on) != smp_processor_id())
 		return;
-	guard(raw_spinlock)(&bank->lock);
+	guard(bank)(bank);
 	commit(bank);
 }
 
@@ -258,7 +266,7 @@ static void uncore_destroy(struct perf_event *event)
 {
 	struct uncore_event *ue = event->pmu_private;
 
-	scoped_guard(raw_spinlock_irqsave, &ue->bank->lock)
+	scoped_guard(bank_irqsave, ue->bank)
 		list_del(&ue->open_node);
 	if (pmux_uncore.fronting)
 		pmux_uncore_close_children(ue);
@@ -290,7 +298,7 @@ static noinline int open_event(struct perf_event *event)
 
 	event->pmu_private = ue;
 	event->destroy = uncore_destroy;
-	guard(raw_spinlock_irqsave)(&ue->bank->lock);
+	guard(bank_irqsave)(ue->bank);
 	list_add(&ue->open_node, &ue->bank->open);
 	/* If the socket has left since we looked, perf finds the user's CPU off line. */
 	if (ue->bank->cpu >= 0)

@@ -221,6 +221,9 @@ struct uncore_event {
 	struct uncore_tap taps[];
 };
 
+/* The module of the kernel's own driver. */
+#define UNCORE_RIVAL	"intel_uncore"
+
 struct uncore_machine {
 	const struct uncore_platform *platform;
 	bool fronting;
@@ -237,6 +240,30 @@ struct uncore_machine {
 };
 
 extern struct uncore_machine pmux_uncore;
+
+/*
+ * A bank's lock is taken only through these. They count how many this CPU holds or
+ * waits for, because a tracepoint that fires meanwhile can ask to read an event.
+ */
+DECLARE_PER_CPU(unsigned int, pmux_uncore_locks);
+
+static __always_inline void uncore_lock(struct uncore_bank *bank)
+{
+	__this_cpu_inc(pmux_uncore_locks);
+	raw_spin_lock(&bank->lock);
+}
+
+static __always_inline void uncore_unlock(struct uncore_bank *bank)
+{
+	raw_spin_unlock(&bank->lock);
+	__this_cpu_dec(pmux_uncore_locks);
+}
+
+DEFINE_LOCK_GUARD_1(bank, struct uncore_bank, uncore_lock(_T->lock), uncore_unlock(_T->lock))
+DEFINE_LOCK_GUARD_1(bank_irqsave, struct uncore_bank,
+		    local_irq_save(_T->flags); uncore_lock(_T->lock),
+		    uncore_unlock(_T->lock); local_irq_restore(_T->flags),
+		    unsigned long flags)
 
 #define for_each_uncore_unit(unit)	list_for_each_entry(unit, &pmux_uncore.units, node)
 

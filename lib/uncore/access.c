@@ -37,12 +37,10 @@ static noinline int msr_check_controls(struct uncore_box *box)
 
 static int msr_count(struct uncore_tap *tap, bool stopped)
 {
-	u64 before = tap->last;
-
 	if (msr_read(tap->box, tap->reg, &tap->last))
 		return -ENODEV;
-	/* A box that has been reset, or now reads as zero, would pass for one that wrapped. */
-	return unlikely(!tap->last && before) ? msr_check_controls(tap->box) : 0;
+	/* A box that has been reset, or now reads as zero, would pass for a wrap or for silence. */
+	return unlikely(!tap->last) && !stopped ? msr_check_controls(tap->box) : 0;
 }
 
 const struct uncore_access pmux_uncore_msr = {

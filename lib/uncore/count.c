@@ -163,6 +163,16 @@ void pmux_uncore_collect(struct uncore_event *ue)
 	ue->read_at = now;
 }
 
+/* A read of the whole group gives only its leader's times, so those must show a gap too. */
+static void tell_leader(struct perf_event *event)
+{
+	u64 gap = event->total_time_enabled - event->total_time_running;
+	struct perf_event *leader = event->group_leader;
+
+	leader->total_time_running = min(leader->total_time_running,
+					 leader->total_time_enabled - gap);
+}
+
 /* From perf's calls alone, when it has the event's times in hand. */
 void pmux_uncore_publish(struct uncore_event *ue)
 {
@@ -171,6 +181,8 @@ void pmux_uncore_publish(struct uncore_event *ue)
 	lockdep_assert_held(&ue->bank->lock);
 	if (unlikely(ue->lost)) {
 		event->total_time_running = ue->vouched;
+		if (event->attr.read_format & PERF_FORMAT_GROUP)
+			tell_leader(event);
 	} else {
 		local64_add(ue->pending, &event->count);
 		ue->vouched = event->total_time_running;
@@ -189,7 +201,7 @@ static enum hrtimer_restart poll_counters(struct hrtimer *timer)
 	struct uncore_bank *bank = container_of(timer, struct uncore_bank, poll);
 	struct uncore_event *ue;
 
-	guard(raw_spinlock)(&bank->lock);
+	guard(bank)(bank);
 	/* Another CPU may have stopped the timer, or taken it over, while we waited. */
 	if (bank->poll_cpu < 0 || hrtimer_is_queued(timer))
 		return HRTIMER_NORESTART;

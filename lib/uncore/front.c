@@ -31,6 +31,8 @@ struct uncore_source {
 
 static DEFINE_MUTEX(sources_lock);
 static LIST_HEAD(sources);
+/* A device that the driver is giving up; no child may be made meanwhile. */
+static struct device *leaving;
 
 static int type_of(const struct uncore_type *type, int index)
 {
@@ -51,6 +53,13 @@ unsigned long pmux_uncore_registered_boxes(const struct uncore_type *type)
 			boxes |= BIT(i);
 	}
 	return boxes;
+}
+
+/* Is that what the driver last read? It is what a device gives that no longer answers. */
+static bool read_all_ones(struct perf_event *child)
+{
+	return local64_read(&child->hw.prev_count) ==
+	       (pmux_uncore.platform->memory->width == 32 ? U32_MAX : U64_MAX);
 }
 
 /* A child is read on its own CPU, with IRQs off, so its driver cannot be busy with it. */
@@ -77,9 +86,9 @@ static int count_child(struct uncore_tap *tap, bool stopped)
 	while (READ_ONCE(child->state) == PERF_EVENT_STATE_ACTIVE) {
 		before = raw;
 		child->pmu->read(child);
-		raw = local64_read(&child->hw.prev_count);
-		if (raw == U64_MAX)
+		if (read_all_ones(child))
 			return -EIO;
+		raw = local64_read(&child->hw.prev_count);
 		if (upper_32_bits(raw) == upper_32_bits(before))
 			break;
 	}
@@ -95,7 +104,7 @@ static void set_child(struct uncore_source *source, int channel, struct perf_eve
 {
 	struct perf_event *old = source->children[channel];
 
-	scoped_guard(raw_spinlock_irqsave, &source->bank->lock)
+	scoped_guard(bank_irqsave, source->bank)
 		source->children[channel] = child;
 	if (old)
 		perf_event_release_kernel(old);
@@ -129,7 +138,7 @@ static bool is_counting(const struct uncore_source *source)
 {
 	int i;
 
-	guard(raw_spinlock_irqsave)(&source->bank->lock);
+	guard(bank_irqsave)(source->bank);
 	for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES) {
 		const struct perf_event *child = source->children[i];
 
@@ -148,7 +157,7 @@ static int create_children(struct uncore_source *source, int cpu)
 
 	for_each_set_bit(i, &source->boxes, UNCORE_MAX_BOXES) {
 		type = type_of(pmux_uncore.platform->memory, i);
-		if (type < 0)
+		if (type < 0 || READ_ONCE(leaving))
 			return -ENODEV;
 		attr.type = type;
 		attr.config = source->config;
@@ -156,7 +165,7 @@ static int create_children(struct uncore_source *source, int cpu)
 		if (IS_ERR(child))
 			return PTR_ERR(child);
 		set_child(source, i, child);
-		if (local64_read(&child->hw.prev_count) == U64_MAX)
+		if (read_all_ones(child))
 			return -ENODEV;
 	}
 	return is_counting(source) ? 0 : -EBUSY;
@@ -304,7 +313,7 @@ int pmux_uncore_open_children(struct uncore_event *ue, const struct uncore_reque
 		ue->taps[i].child = &ue->sources[i / channels]->children[ue->taps[i].channel];
 
 	/* Our events go where the driver has put the children, unless that CPU is leaving. */
-	guard(raw_spinlock_irqsave)(&ue->bank->lock);
+	guard(bank_irqsave)(ue->bank);
 	child = *ue->taps[0].child;
 	if (child && cpumask_test_cpu(READ_ONCE(child->cpu), &pmux_uncore.cpus))
 		WRITE_ONCE(ue->bank->cpu, READ_ONCE(child->cpu));
@@ -357,16 +366,20 @@ void pmux_uncore_resume_children(void)
 }
 
 /* The driver frees a box with its device, though events still point to it. Close ours first. */
-static int device_leaves(struct notifier_block *block, unsigned long action, void *dev)
+static int device_leaves(struct notifier_block *block, unsigned long action, void *data)
 {
+	struct device *dev = data;
 	struct uncore_source *source;
 	struct perf_event *child;
 	int i;
 
-	if (action != BUS_NOTIFY_UNBIND_DRIVER)
+	if (action == BUS_NOTIFY_UNBOUND_DRIVER)
+		cmpxchg(&leaving, dev, NULL);
+	if (action != BUS_NOTIFY_UNBIND_DRIVER || strcmp(dev->driver->mod_name ?: "", UNCORE_RIVAL))
 		return NOTIFY_DONE;
 
 	guard(mutex)(&sources_lock);
+	WRITE_ONCE(leaving, dev);
 	list_for_each_entry(source, &sources, node) {
 		for (i = 0; i < UNCORE_MAX_BOXES; i++) {
 			child = source->children[i];

@@ -17,7 +17,7 @@ static void sleep_bank(void *data)
 {
 	struct uncore_bank *bank = data;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	if (!bank->asleep)
 		pmux_uncore_sleep(bank);
 }
@@ -26,7 +26,7 @@ static void survey_bank(void *data)
 {
 	struct uncore_bank *bank = data;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	if (bank->asleep)
 		pmux_uncore_survey_bank(bank);
 }
@@ -51,7 +51,7 @@ static int uncore_online(unsigned int cpu)
 			survey_bank(bank);
 			pmux_uncore_catch_up(bank);
 		}
-		scoped_guard(raw_spinlock_irqsave, &bank->lock)
+		scoped_guard(bank_irqsave, bank)
 			WRITE_ONCE(bank->cpu, cpu);
 	}
 	return 0;
@@ -70,7 +70,7 @@ static int uncore_offline(unsigned int cpu)
 	for_each_uncore_unit(unit) {
 		struct uncore_bank *bank = &unit->banks[socket];
 
-		scoped_guard(raw_spinlock_irqsave, &bank->lock) {
+		scoped_guard(bank_irqsave, bank) {
 			if (bank->cpu == cpu)
 				WRITE_ONCE(bank->cpu, heir < nr_cpu_ids ? heir : -1);
 		}
@@ -86,6 +86,9 @@ static int uncore_offline(unsigned int cpu)
 			pmux_uncore_move_events(bank, cpu, bank->refuge);
 		} else if (!unit->type->access->from_anywhere) {
 			sleep_bank(bank);
+			/* So that the time until perf ends them is not taken for counted. */
+			if (!list_empty(&bank->open))
+				pmux_reschedule(&unit->queues[socket].pmu, cpu);
 		}
 	}
 	return 0;
@@ -110,7 +113,7 @@ static void give_up(void *data)
 	struct uncore_bank *bank = data;
 	struct uncore_event *ue;
 
-	guard(raw_spinlock_irqsave)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	list_for_each_entry(ue, &bank->starting, node)
 		pmux_uncore_lose(ue, "the socket has not come back from suspend");
 }

@@ -22,7 +22,7 @@ static bool visit_events(struct uncore_queue *queue, int cpu,
 	struct uncore_event *ue;
 	bool any = false;
 
-	guard(raw_spinlock_irqsave)(&queue->bank->lock);
+	guard(bank_irqsave)(queue->bank);
 	list_for_each_entry(ue, &queue->bank->open, open_node) {
 		if (ue->event->pmu == &queue->pmu)
 			any |= visit(ue, cpu);

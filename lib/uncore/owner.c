@@ -8,7 +8,6 @@
 #include "pmux.h"
 #include "uncore.h"
 
-#define RIVAL		"intel_uncore"
 #define RIVAL_WAIT_MS	5000
 
 #define MODEL(model, platform)	X86_MATCH_VENDOR_FAM_MODEL(INTEL, 6, model, &pmux_uncore_##platform)
@@ -34,7 +33,7 @@ struct module *pmux_uncore_get_rival(void)
 {
 	struct module *rival = NULL;
 #ifdef MODULE
-	struct kobject *directory = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, RIVAL);
+	struct kobject *directory = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, UNCORE_RIVAL);
 
 	if (directory)
 		rival = container_of(directory, struct module_kobject, kobj)->mod;
@@ -50,7 +49,7 @@ static int keep_rival_out(struct notifier_block *block, unsigned long state, voi
 #ifdef MODULE
 	const struct module *module = data;
 
-	if (state == MODULE_STATE_COMING && !strcmp(module->name, RIVAL)) {
+	if (state == MODULE_STATE_COMING && !strcmp(module->name, UNCORE_RIVAL)) {
 		pr_notice("uncore: intel_uncore cannot load while we drive its hardware; rmmod pmu_extra first\n");
 		return notifier_from_errno(-EBUSY);
 	}

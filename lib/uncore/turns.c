@@ -65,7 +65,7 @@ void pmux_uncore_keep_seats(struct uncore_queue *queue, bool keep)
 {
 	struct uncore_turns *turns = &queue->bank->turns;
 
-	guard(raw_spinlock_irqsave)(&queue->bank->lock);
+	guard(bank_irqsave)(queue->bank);
 	turns->barred = keep ? side_of(queue->unit) ^ BOTH_SIDES : 0;
 	turns->at_stake = queue->unit->boxes;
 }
@@ -74,7 +74,7 @@ static void reschedule(struct uncore_bank *bank, u8 side, u8 barred)
 {
 	struct uncore_queue *queue;
 
-	scoped_guard(raw_spinlock_irq, &bank->lock)
+	scoped_guard(bank_irqsave, bank)
 		bank->turns.barred = barred;
 	list_for_each_entry(queue, &bank->queues, node) {
 		if (side_of(queue->unit) == side && queue->unit->boxes & bank->turns.at_stake)
@@ -89,7 +89,7 @@ static u8 begin_turn(struct uncore_bank *bank)
 	unsigned long length = pmux_turn_length();
 	u8 waiting;
 
-	guard(raw_spinlock_irq)(&bank->lock);
+	guard(bank_irqsave)(bank);
 	waiting = turns->waiting & ~turns->went_first ?: turns->waiting;
 	turns->at_stake = turns->contested;
 	turns->contested = 0;

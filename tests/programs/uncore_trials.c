@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -289,6 +290,52 @@ static void departure(void)
 	check(event_count(sum) == 20 && event_count(slice) == 1, "new ones count on its return");
 }
 
+/* The last CPU's departure fails after our part of it and before perf's. */
+static void called_off_departure(void)
+{
+	int cpu = first_cpu_of(1), slice = socket_event(cpu, "uncore_cbox_0/event=0x37,umask=2/");
+	struct reading reading;
+
+	pin_to_cpu(0);
+	for (int other = cpu + 1; other < cpu + 4; other++)
+		set_cpu_online(other, false);
+	announce("cbox", .event = 0x37, .umask = 2, .cycles = 50);
+	shell("cd /sys/devices/system/cpu; %s >cpu%d/hotplug/fail; ! set_cpu %d 0 2>/dev/null",
+	      "sed -n 's/: perf:online$//p' hotplug/states | xargs", cpu, cpu);
+	reading = event_read(slice);
+	check(reading.count == 50 && reading.running < reading.enabled,
+	      "a departure that is called off leaves a gap in the running time");
+	announce("cbox", .event = 0x37, .umask = 2, .cycles = 7);
+	check_equal(57, event_count(slice), "and counting goes on");
+	set_socket_online(cpu, true);
+}
+
+/* A tracepoint reads the event from within the driver, which starts its timer or reads an MSR. */
+static void traced(void)
+{
+	static const char *const points[] = { "timer/hrtimer_start", "msr/read_msr" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++) {
+		struct perf_event_attr attr = {
+			.type = PERF_TYPE_TRACEPOINT, .size = sizeof(attr), .disabled = 1,
+			.config = number(read_line("/sys/kernel/tracing/events/%s/id", points[i])),
+			.sample_period = 1, .sample_type = PERF_SAMPLE_READ,
+			.read_format = PERF_FORMAT_GROUP,
+		};
+		int leader = event_open_attr(&attr, -1, 0, -1, 0);
+		int member = event_open("uncore/dram_read/", -1, 0, leader);
+		struct perf_event_mmap_page *ring = ring_map(leader, 1);
+
+		enable(leader);
+		dram_traffic(0, 400, 0);
+		check_equal(400, event_count(member), "a group led by %s counts", points[i]);
+		disable(leader);
+		close(member);
+		munmap(ring, 2 * getpagesize());
+		close(leader);
+	}
+}
+
 static void suspend(void)
 {
 	bool fronting = is_fronting(), has_cbox = has_pmu("uncore_cbox_0");
@@ -375,6 +422,40 @@ static void msrs_zero(void)
 		      "an MSR that reads as zero");
 }
 
+static void zero_from_the_start(void)
+{
+	struct reading reading;
+	int fd;
+
+	model_set("uncore.absent", 2);
+	fd = socket_event(0, "uncore/dram_read/");
+	dram_traffic(0, 1000, 0);
+	reading = event_read(fd);
+	model_set("uncore.absent", 0);
+	check(reading.enabled && !reading.running && logged("left out of time_running"),
+	      "an MSR that has never read as anything but zero gives no running time, and a message");
+}
+
+static void lost_member(void)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(attr) };
+	struct { uint64_t members, enabled, running, counts[2]; } group;
+	int leader;
+
+	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			   PERF_FORMAT_TOTAL_TIME_RUNNING;
+	leader = event_open_attr(&attr, -1, 0, -1, 0);
+	attr.type = event_attr("uncore_ha/event=1/").type;
+	attr.config = 0x301;
+	event_open_attr(&attr, -1, 0, leader, 0);
+	model_set("uncore.hide.ha", 1);
+	usleep(100000);
+	check(read(leader, &group, sizeof(group)) == sizeof(group) &&
+	      group.enabled - group.running >= SECOND / 10 && logged("left out of time_running"),
+	      "the time that a member has lost is missing from its group's");
+	model_set("uncore.hide.ha", 0);
+}
+
 static void bar_off(void)
 {
 	check_failure(socket_event(0, "uncore/dram_read/"), "uncore.bar_enabled", 0,
@@ -439,14 +520,18 @@ static const struct test_case cases[] = {
 	CASE(late_timer),
 	CASE(hotplug),
 	CASE(seamless_move),
-	CASE(honest_move),
+	TIMED(honest_move),
 	CASE(pinned_move),
 	CASE(toggling),
 	CASE(departure),
+	CASE(called_off_departure),
+	CASE(traced),
 	CASE(suspend),
 	CASE(all_ones),
 	CASE(msrs_fault),
 	CASE(msrs_zero),
+	CASE(zero_from_the_start),
+	CASE(lost_member),
 	CASE(bar_off),
 	CASE(pci_removal),
 	CASE(readers),

@@ -24,6 +24,9 @@ if [ "$MACHINE" = snb-ep ]; then
 	refused "a group of raw events" EINVAL "drop the braces" -C 0 uncore/event=1/ uncore/event=2/
 fi
 
+echo 1 >/proc/sys/kernel/perf_event_paranoid
+equal "an unprivileged user is refused" EACCES "$(try_open -U -C 0 uncore/dram_read/)"
+
 check_fails "intel_uncore cannot go while we count through it" 'unavailable|in use' \
 	perf stat -o /dev/null -e uncore/dram_read/ rmmod intel_uncore
 sleep 1

@@ -19,6 +19,7 @@ invalid "an unknown bit" "bits 0x100000 of config " uncore/config=0x100001/
 invalid "an unknown bit of config2" "bits 0x8 of config2" uncore/config2=8/
 invalid "config3" "reserved" uncore/event=1,config3=1/
 invalid "a name with a raw code" "takes no other term" uncore/cas_count_read,event=1/
+echo 1 >/proc/sys/kernel/perf_event_paranoid
 equal "an unprivileged user" EACCES "$(try_open -U -C 0 uncore/dram_read/)"
 
 case $MACHINE in

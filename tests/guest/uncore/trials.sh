@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Wraps, hotplug, suspend and lost devices give the right count, or none.
-# guest: machine=snb-ep tcg=icount
-# guest: machine=nehalem,snb kernel=7.3 tcg=icount
+# guest: machine=snb-ep
+# guest: machine=nehalem,snb kernel=7.3
 
 . "$tests/uncore/lib.sh"
 
@@ -14,12 +14,14 @@ fatal()
 	load
 }
 
+mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null
 drive
-uncore_trials wraps suspend
+uncore_trials wraps suspend traced
 case $MACHINE in
 nehalem)
 	fatal msrs_fault
 	fatal msrs_zero
+	fatal zero_from_the_start
 	;;
 snb)
 	uncore_trials long_runs late_timer readers
@@ -27,7 +29,7 @@ snb)
 	;;
 snb-ep)
 	uncore_trials long_runs carry hotplug seamless_move pinned_move toggling departure \
-		pci_removal
+		called_off_departure lost_member pci_removal
 	fatal all_ones
 	uncore_costs bandwidth local_read rotation idle
 	;;
@@ -41,6 +43,8 @@ logged "now the same behind the kernel's driver" "uncore: fronting"
 if [ "$MACHINE" = snb-ep ]; then
 	uncore_trials carry hotplug honest_move
 	fatal all_ones
+else
+	fatal bar_off
 fi
 uncore_trials suspend
 [ "$MACHINE" != snb-ep ] || uncore_trials pci_removal
