@@ -36,8 +36,9 @@ int pmux_refuse(const struct perf_event *event, int error, const char *why, ...)
 	length = vscnprintf(text, sizeof(text), why, arguments);
 	va_end(arguments);
 
+	/* perf tells its user to try "dmesg | grep -i perf". */
 	if (!just_said(text, length) && __ratelimit(root ? &root_limit : &user_limit))
-		pr_notice("%s: %s\n", event->pmu->name, text);
+		pr_notice("perf event refused by %s: %s\n", event->pmu->name, text);
 	return error;
 }
 
