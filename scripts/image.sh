@@ -4,6 +4,8 @@
 
 # The kernel's own modules that tests load.
 stock_modules=(intel-uncore msr)
+# The cases of "perf test" that are scripts and are about PMUs.
+perf_scripts='amd-ibs-swfilt|stat_all_pmu'
 
 # pack DIR: print DIR as an initramfs layer.
 pack()
@@ -52,8 +54,10 @@ make_perf_layer()
 	install -D "$cache/trixie/usr/bin/busybox" "$dir/perf/bin/busybox"
 	# shellcheck disable=SC2016
 	in_tree "$(release_of "$1")" --chdir "$dir/perf" sh -ec \
-		'ldd usr/bin/perf /usr/bin/objdump | grep -o "[[:space:]]/[^ ]*" | sort -u |
-			xargs cp -L --parents -t . /usr/bin/objdump'
+		'ldd usr/bin/perf /usr/bin/objdump /bin/bash | grep -o "[[:space:]]/[^ ]*" | sort -u |
+			xargs cp -L --parents -t . /usr/bin/objdump /bin/bash'
+	(cd "$dir/root" && find usr/lib -regextype egrep -regex ".*/tests/shell/($perf_scripts)\.sh" \
+		-exec cp --parents -t "$dir/perf" {} +)
 	pack "$dir/perf" >"$dir/perf.cpio"
 }
 

@@ -13,7 +13,7 @@ LDFLAGS_op_workload := -Wl,--eh-frame-hdr
 programs := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
 library := $(patsubst %.c,$(O)/obj/%.o,$(wildcard lib/*.c))
 
-all: $(programs)
+all: $(programs) $(O)/bin/brief_workloads.so
 
 # Those that need only the C library.
 plain: $(foreach program,$(programs),$(if $(LDLIBS_$(notdir $(program))),,$(program)))
@@ -23,6 +23,10 @@ $(O)/bin/stress: $(patsubst %.c,$(O)/obj/%.o,$(wildcard stress/*.c))
 $(O)/bin/%: $(O)/obj/%.o $(library)
 	mkdir -p $(@D)
 	$(CC) -static -pthread $(LDFLAGS_$*) -o $@ $^ $(LDLIBS_$*)
+
+$(O)/bin/%.so: preload/%.c
+	mkdir -p $(@D) $(O)/obj
+	$(CC) $(CFLAGS) -MF $(O)/obj/$*.d -shared -fPIC -o $@ $<
 
 $(O)/obj/%.o: %.c
 	mkdir -p $(@D)
