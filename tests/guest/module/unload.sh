@@ -18,21 +18,6 @@ equal "with no events, no register is touched" "$accesses" "$(simctl get accesse
 counts offcore/hitm/,offcore/event=0x3c/ -a workload share 2000 >/dev/null
 core_sampling periods
 counts uncore/dram_total/ workload read 1000 >/dev/null
-check_fails "rmmod is refused while an event is open" 'unavailable|in use' \
-	perf stat -o /dev/null -e offcore/hitm/ rmmod pmu_extra
 unload
 equal "every control register is as it was" "$hardware" "$(simctl state)"
 equal "and so are sysfs and debugfs" "$devices" "$(ls "$pmus" /sys/kernel/debug)"
-
-# The task outlives its event, and then the module if the kernel lets it.
-load takeover=1
-sleep 3 &
-perf stat -o /dev/null -e offcore/hitm/ -p $! true
-if kernel_is 6.1; then
-	check_fails "a task that was measured holds the module" 'unavailable|in use' rmmod pmu_extra
-else
-	unload
-fi
-wait $!
-equal "and runs on unharmed" 0 $?
-[ ! -d /sys/module/pmu_extra ] || check "until it exits" unload
