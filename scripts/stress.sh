@@ -56,7 +56,9 @@ for machine in ${machines:-westmere snb-ep zen4}; do
 		run "$machine" "$mode" >"$result.out"
 		awk -v number=$number -v job="$job" -v seconds=$((SECONDS - start)) \
 			-f "$top/scripts/ktap.awk" "$result.out" | tee "$result.ktap"
-		grep -q '^ok ' "$result.ktap" || failed=$((failed + 1))
+		! grep -q '^ok ' "$result.ktap" || continue
+		echo "# to replay: make stress $job"
+		failed=$((failed + 1))
 	done
 done
 ((number)) || die "$machines has no mode '$only_mode'"

@@ -122,7 +122,7 @@ static void disturb(void)
 	int cpu = 1 + below(setup.cpus - 1);
 	int uncore_cpu = world->uncore_cpu[setup.socket_of[cpu]];
 
-	if (one_in(40))
+	if (this_round.number % 40 == 2)
 		suspend();
 	else
 		toggle_cpu(uncore_cpu && one_in(3) ? uncore_cpu : cpu);
@@ -231,7 +231,7 @@ static void find_cpus(void)
 	find_uncore_cpus();
 }
 
-static void report(const char *machine, const char *mode, bool passed)
+static void report(const char *mode, bool passed)
 {
 	static const char *const names[] = { "core", "uncore", "IBS" };
 	const struct totals *totals = &world->totals;
@@ -241,12 +241,11 @@ static void report(const char *machine, const char *mode, bool passed)
 	       PRIu64 " CPUs off or on, %" PRIu64 " suspends\n",
 	       totals->operations, totals->opened, totals->refused, totals->checked,
 	       totals->samples, totals->forks, totals->signals, totals->hotplugs, totals->suspends);
-	if (!check(passed, "%s, seed %" PRIu64 ": no wrong count or answer", mode, setup.seed)) {
-		printf("# to replay on this KERNEL: make stress MACHINE=%s MODE=%s SEED=%" PRIu64
-		       " LOADS=0\n", machine, mode, setup.seed);
+	if (!check(passed, "%s, seed %" PRIu64 ": no wrong count or answer", mode, setup.seed))
 		return;
-	}
 
+	check(totals->samples && totals->forks && totals->signals && totals->hotplugs &&
+	      totals->suspends, "%s: it met samples, forks, signals, hotplug and suspend", mode);
 	/* A driver that ran nothing would give no wrong count either. */
 	for (int family = 0; family < FAMILIES; family++) {
 		if (setup.families & 1 << family && (family != IBS || setup.mode != FRONT))
@@ -274,6 +273,6 @@ int main(int argc, char **argv)
 		err(1, "no memory");
 	prepare_kinds();
 	find_cpus();
-	report(argv[1], argv[2], play(number(argv[4])));
+	report(argv[2], play(number(argv[4])));
 	return 0;
 }

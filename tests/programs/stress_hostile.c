@@ -47,14 +47,16 @@ static void storm(const char *spec)
 {
 	int cpus = sysconf(_SC_NPROCESSORS_ONLN), sampling = 0;
 	struct perf_event_mmap_page *rings[MAX_CPUS];
-	uint64_t calm = tour(cpus);
+	uint64_t calm = tour(cpus), stormy;
 
 	if (cpus > MAX_CPUS)
 		errx(2, "too many CPUs");
 	for (int cpu = 0; cpu < cpus; cpu++)
 		rings[cpu] = ring_map(event_open(spec, -1, cpu, -1), 1);
 	/* All CPUs take their time from one clock, and each may lose a quarter to us. */
-	check_between(0, calm * (cpus + 1), tour(cpus), "%s on every CPU: work goes on", spec);
+	stormy = tour(cpus);
+	if (timed("the pace of work in a storm"))
+		check_between(0, calm * (cpus + 1), stormy, "%s on every CPU: work goes on", spec);
 
 	for (int cpu = 0; cpu < cpus; cpu++)
 		drain(rings[cpu]);
@@ -99,7 +101,7 @@ static void watchdog(const char *spec)
 	      right, busy, other);
 }
 
-/* Every attempt has another message, and they go on for longer than root's limit lasts. */
+/* Every attempt has another message, and they go on for most of a minute. */
 static void flood(const char *spec)
 {
 	struct perf_event_attr attr = event_attr(spec);
@@ -109,7 +111,7 @@ static void flood(const char *spec)
 	for (uint64_t i = 1; i <= 600; i++) {
 		attr.config2 = i << 40;
 		refused += event_open_attr(&attr, 0, -1, -1, 0) == -EINVAL;
-		usleep(10000);
+		usleep(70000);
 	}
 	check_equal(600, refused, "a user's invalid events are refused");
 }

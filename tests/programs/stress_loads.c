@@ -2,10 +2,10 @@
 /*
  * Loading and unloading:
  *
- *   stress_loads cycle MODULE MODE EVENT COUNT
- *	so many times, while others open EVENT and a CPU comes and goes
- *   stress_loads fail MODULE MODE
- *	with each of its calls failing in turn, under fail_calls.ko
+ *   stress_loads cycle MODULE MODE COUNT EVENT...
+ *	so many times, while others open the EVENTs and a CPU comes and goes
+ *   stress_loads fail MODULE MODE EVENT
+ *	with each of its calls failing in turn, under fail_calls.ko, while others open EVENT
  *
  * busybox's insmod would not do: it tries a failed load again.
  */
@@ -86,47 +86,6 @@ static size_t count_names(void)
 	return count_paths("/sys/bus/event_source/devices/*/{format,events,caps}/*");
 }
 
-static void fail_each_call(void)
-{
-	unsigned int nth = 0, refused = 0, wrong = 0;
-	uint64_t clean = traces();
-	size_t names;
-
-	if (load())
-		errx(1, "cannot load");
-	names = count_names();
-	unload();
-
-	for (;;) {
-		const char *fault = NULL;
-		char text[16];
-		int error;
-
-		snprintf(text, sizeof(text), "%u", ++nth);
-		if (!write_line(text, FAIL_CALLS "nth"))
-			err(1, "fail_calls.ko is not loaded");
-		error = load();
-		if (!error && count_names() != names)
-			fault = "loads with a part missing";
-		if (!error)
-			unload();
-		if (number(read_line(FAIL_CALLS "nth")))
-			break;
-
-		if (!error && strncmp(read_line(FAIL_CALLS "failed"), "debugfs", 7))
-			fault = "goes unnoticed";
-		if (traces() != clean)
-			fault = "leaves something behind";
-		if (fault)
-			printf("# a failure of %s %s\n", read_line(FAIL_CALLS "failed"), fault);
-		clean = traces();
-		wrong += !!fault;
-		refused += !!error;
-	}
-	write_line("0", FAIL_CALLS "nth");
-	check(refused >= 10 && !wrong, "%u calls fail in turn, and each load unwinds", nth - 1);
-}
-
 /* What the loader and those who get in its way share. */
 static struct {
 	struct perf_event_attr attr;
@@ -171,17 +130,62 @@ static pid_t start(void (*job)(void))
 	return child;
 }
 
-static void cycle(const char *spec, unsigned int count)
+static void fail_each_call(const char *spec)
+{
+	unsigned int nth = 0, refused = 0, wrong = 0;
+	uint64_t clean = traces();
+	pid_t opener;
+	size_t names;
+
+	if (load())
+		errx(1, "cannot load");
+	names = count_names();
+	shared->attr = event_attr(spec);
+	unload();
+
+	opener = start(keep_opening);
+	for (;;) {
+		unsigned int opened = shared->opened;
+		const char *fault = NULL;
+		char text[16];
+		int error;
+
+		snprintf(text, sizeof(text), "%u", ++nth);
+		if (!write_line(text, FAIL_CALLS "nth"))
+			err(1, "fail_calls.ko is not loaded");
+		error = load();
+		if (!error && count_names() != names)
+			fault = "loads with a part missing";
+		if (!error)
+			unload();
+		if (number(read_line(FAIL_CALLS "nth")))
+			break;
+
+		if (!error && strncmp(read_line(FAIL_CALLS "failed"), "debugfs", 7))
+			fault = "goes unnoticed";
+		/* A front's event is the kernel's driver's, and needs nothing of ours. */
+		if (error && shared->opened != opened && strcmp(mode, "front"))
+			fault = "lets an event open first";
+		if (traces() != clean)
+			fault = "leaves something behind";
+		if (fault)
+			printf("# a failure of %s %s\n", read_line(FAIL_CALLS "failed"), fault);
+		clean = traces();
+		wrong += !!fault;
+		refused += !!error;
+	}
+	write_line("0", FAIL_CALLS "nth");
+	__atomic_store_n(&shared->done, true, __ATOMIC_SEQ_CST);
+	reap(opener);
+	check(refused >= 10 && !wrong, "%u calls fail in turn, and each load unwinds", nth - 1);
+}
+
+static void cycle(unsigned int count, char **specs, int nr_specs)
 {
 	pid_t opener, plugger;
 	uint64_t clean;
 	unsigned int i;
 
-	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
-		      -1, 0);
-	if (shared == MAP_FAILED)
-		err(1, "no memory");
-	shared->attr = (struct perf_event_attr){ .type = INT32_MAX, .size = sizeof(shared->attr) };
 	/* A CPU does not come back with its registers quite as they were at boot. */
 	set_cpu_online(1, false);
 	set_cpu_online(1, true);
@@ -190,7 +194,7 @@ static void cycle(const char *spec, unsigned int count)
 	opener = start(keep_opening);
 	plugger = start(keep_plugging);
 	for (i = 0; i < count && !(errno = load()); i++) {
-		shared->attr = event_attr(spec);
+		shared->attr = event_attr(specs[i % nr_specs]);
 		close(event_open_attr(&shared->attr, -1, 0, -1, 0));
 		unload();
 	}
@@ -207,15 +211,21 @@ static void cycle(const char *spec, unsigned int count)
 
 int main(int argc, char **argv)
 {
-	bool cycles = argc == 6 && !strcmp(argv[1], "cycle");
+	bool cycles = argc >= 6 && !strcmp(argv[1], "cycle");
 
-	if (!cycles && (argc != 4 || strcmp(argv[1], "fail")))
-		errx(2, "usage: stress_loads cycle|fail MODULE MODE [EVENT COUNT]");
+	if (!cycles && (argc != 5 || strcmp(argv[1], "fail")))
+		errx(2, "usage: stress_loads cycle|fail MODULE MODE [COUNT] EVENT...");
 	module = argv[2];
 	mode = argv[3];
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		      -1, 0);
+	if (shared == MAP_FAILED)
+		err(1, "no memory");
+	shared->attr = (struct perf_event_attr){ .type = INT32_MAX, .size = sizeof(shared->attr) };
+
 	if (cycles)
-		cycle(argv[4], number(argv[5]));
+		cycle(number(argv[4]), argv + 5, argc - 5);
 	else
-		fail_each_call();
+		fail_each_call(argv[4]);
 	return 0;
 }

@@ -1,20 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
 # Settings that could take a machine down, or fill its log.
-# guest: machine=westmere tcg=icount
-# guest: machine=snb-ep kernel=7.3 tcg=icount
-# guest: machine=zen4 boot=initcall_blacklist=amd_ibs_init tcg=icount
+# guest: machine=westmere
+# guest: machine=snb-ep kernel=7.3
+# guest: machine=westmere kernel=7.3 boot=initcall_blacklist=init_hw_perf_events
+# guest: machine=zen4 boot=initcall_blacklist=amd_ibs_init
 
 . "$tests/stress/lib.sh"
 
+mode=$(modes | sed 's/.* //')
+load_as "$mode" cpu_time_max_percent=25
 if [ "$MACHINE" = zen4 ]; then
-	load
 	simctl set ibs_free_running 1
 	stress_hostile storm "ibs_op/period=$(cat "$pmus/ibs_op/caps/min_period")/" || exit
 	stress_hostile storm "ibs_fetch/period=$(cat "$pmus/ibs_fetch/caps/min_period")/" || exit
 	simctl set ibs_free_running 0
 else
-	load_as takeover
 	stress_hostile storm offcore/event=0x3c,period=1/ || exit
+fi
+equal "the log has one line about it" 1 "$(new_log | grep -c 'samples too fast')"
+
+if [ "$mode" = takeover ]; then
 	mark_log
 	stress_hostile watchdog "$(any_event)" || exit
 	logged "and the log has the cure" 'nmi_watchdog=0'

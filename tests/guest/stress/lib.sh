@@ -93,11 +93,22 @@ any_event()
 	fi
 }
 
+# Print an event for each of our parts that has a PMU in MODE.
+events_of_parts()
+{
+	any_event
+	case "$MACHINE $1" in
+	zen4* | "westmere front") ;;
+	*) echo uncore/dram_read/ ;;
+	esac
+}
+
 # many_loads MODE COUNT
 many_loads()
 {
 	prepare "$1"
-	stress_loads cycle "$MODULE" "$1" "$(any_event)" "$2" ||
+	# shellcheck disable=SC2046
+	stress_loads cycle "$MODULE" "$1" "$2" $(events_of_parts "$1") ||
 		fail "$1: the loads run to their end" "status $?"
 }
 
@@ -106,6 +117,7 @@ failing_loads()
 {
 	prepare "$1"
 	insmod /root/fail_calls.ko "per_site=$2" || exit
-	stress_loads fail "$MODULE" "$1" || fail "$1: the loads run to their end" "status $?"
+	stress_loads fail "$MODULE" "$1" "$(any_event)" ||
+		fail "$1: the loads run to their end" "status $?"
 	rmmod fail_calls
 }

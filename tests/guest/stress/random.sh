@@ -8,6 +8,6 @@
 
 for mode in $(modes); do
 	random_use "$mode" 1 8000
+	many_loads "$mode" 4
 done
-many_loads "$mode" 4
 check_for_leaks

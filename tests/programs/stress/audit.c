@@ -100,7 +100,7 @@ static void compare(const struct group *group, const struct event *event, struct
 			 ", running for %" PRIu64 " of %" PRIu64 " ns",
 			 gain.count, low, high, gain.running, gain.enabled);
 	TALLY(checked);
-	if (low && low == high)
+	if (low && low == high && (event->kind->ours || setup.mode == FRONT))
 		TALLY(exact[event->kind->family]);
 }
 

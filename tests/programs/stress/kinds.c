@@ -8,7 +8,7 @@ enum {
 	READS, RFOS, FETCHES, BRANCHES, REPLACEMENTS, PENDING, OUTSTANDING, SPLIT_STORES,
 	QMC_READS_0, QMC_READS_2, QMC_WRITES, QHL_READS,
 	CAS_READS_0, CAS_READS_2, CAS_WRITES_1, ACTIVATES_0, ACTIVATES_3,
-	PARTIAL_READS, FULL_WRITES, OCCUPANCY, FAST, SLOW, FLITS, CREDITS,
+	PARTIAL_READS, FULL_WRITES, OCCUPANCY, FAST, SLOW, FLITS, CREDITS, HOME_READS, LOCKS, RING,
 	CYCLES, OPS
 };
 
@@ -44,6 +44,9 @@ const struct signal signals[] = {
 	[SLOW]		= { SNB_EP, UNCORE, BOX("pcu", 0, 0x0b, 0x00, .frequency = 15) },
 	[FLITS]		= { SNB_EP, UNCORE, BOX("qpi", 1, 0x00, 0x02) },
 	[CREDITS]	= { SNB_EP, UNCORE, BOX("r3qpi", 0, 0x13, 0x01) },
+	[HOME_READS]	= { SNB_EP, UNCORE, BOX("ha", 0, 0x01, 0x01) },
+	[LOCKS]		= { SNB_EP, UNCORE, BOX("ubox", 0, 0x44, 0x00) },
+	[RING]		= { SNB_EP, UNCORE, BOX("r2pcie", 0, 0x07, 0x01) },
 
 	/* Announced together, by one stream. */
 	[CYCLES]	= { AMD, IBS },
@@ -95,11 +98,15 @@ static struct kind kinds[] = {
 	DRIVEN(SNB_EP, "uncore_pcu/event=0xd,filter_band2=30/", 0),
 	DRIVEN(SNB_EP, "uncore_qpi_1/event=0,umask=2/", S(FLITS)),
 	DRIVEN(SNB_EP, "uncore_r3qpi_0/event=0x13,umask=1/", S(CREDITS)),
+	DRIVEN(SNB_EP, "uncore_ha/event=1,umask=3/", S(HOME_READS)),
+	DRIVEN(SNB_EP, "uncore_ubox/event=0x44/", S(LOCKS)),
+	DRIVEN(SNB_EP, "uncore_r2pcie/event=7,umask=1/", S(RING)),
 
 	KIND(AMD, IBS, "ibs/op_cycles/", S(CYCLES)),
 	KIND(AMD, IBS, "ibs/op_uops/", S(OPS)),
 	KIND(AMD, IBS, "ibs_op//", S(CYCLES), .flags = ONLY_DRIVING),
 	KIND(AMD, IBS, "ibs_op/cnt_ctl,l3missonly/", S(OPS), .flags = ROUGH | ONLY_DRIVING),
+	KIND(AMD, IBS, "ibs_fetch//", S(OPS), .flags = ROUGH | ONLY_DRIVING),
 	KIND(AMD, IBS, "ibs_fetch/rand_en/", S(OPS), .flags = ROUGH | ONLY_DRIVING),
 };
 

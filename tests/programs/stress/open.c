@@ -205,6 +205,8 @@ void open_group(struct group *group, bool may_inherit)
 		make_event(event, software ? &software_leader : random_kind(family), inherit);
 		/* A pinned event's failure shows neither in its members nor in its parent. */
 		event->attr.pinned = size == 1 && !inherit && one_in(8);
+		/* Nor does it once the event's task has ended. */
+		event->unreliable = event->attr.pinned && group->pid > 0 && group->pid != getpid();
 		/* The types below that are the kernel's generic ones. */
 		if (event->attr.type >= PERF_TYPE_MAX && one_in(10) &&
 		    !(family == CORE && constraints_are_unsafe())) {
