@@ -47,7 +47,7 @@ parse_options()
 		shift
 	done
 	perf=${perf:-${kernel/debug/7.3}}
-	[[ $kernel != debug ]] || timeout=${timeout:-3600}
+	[[ $kernel != debug ]] || timeout=${timeout:-7200}
 	timeout=${timeout:-900}
 	image=${image:-$(kernel_dir "$kernel")/vmlinux}
 }

@@ -112,7 +112,7 @@ passed=$(cat "$results"/*.ktap | grep -c '^  ok ' || true)
 failed=$(cat "$results"/*.ktap | grep -c '^  not ok ' || true)
 grep -h '^not ok ' "$results"/*.ktap | sed 's/^/# /' || true
 {
-	sed -n '/^# not run: /p' "$results"/*.out
+	sed -n '/^# not checked: /p' "$results"/*.out
 	for test in "${!left_out[@]}"; do
 		echo "# not run: $test needs tcg=${left_out[$test]}"
 	done

@@ -15,7 +15,7 @@ simulated()
 timed()
 {
 	[ -n "${PARALLEL_CPUS-}" ] || return 0
-	echo "# not run: $1 needs tcg=icount"
+	echo "# not checked: $1 needs tcg=icount"
 	return 1
 }
 
@@ -121,7 +121,7 @@ refused()
 	mark_log
 	answer=$(try_open "$@" 2>&1)
 	if [ "$answer" = "$errno" ]; then
-		logged "$name" "$cause"
+		logged "$name" "perf.*$cause"
 	else
 		fail "$name" "expected $errno, got $answer"
 	fi

@@ -149,6 +149,7 @@ static void rings(void)
 	int user = event_open(INSTRUCTIONS "u", 0, -1, both);
 	int kernel = event_open(INSTRUCTIONS "k", 0, -1, both);
 	int by_config = event_open("offcore/config=0x5100c0/", 0, -1, both);
+	int overruled = event_open("offcore/config=0x5300c0/u", 0, -1, both);
 
 	event_ioctl(both, PERF_EVENT_IOC_ENABLE, 0);
 	check_equal(2 * 9000000, count_spin(user, 10000000) - count_spin(user, 1000000),
@@ -159,6 +160,7 @@ static void rings(void)
 	check_equal(event_count(both), event_count(user) + event_count(kernel),
 		    "the two add up, so a group starts and stops as one");
 	check_equal(event_count(user), event_count(by_config), "a whole selector's ring bits hold");
+	check_equal(event_count(user), event_count(overruled), "but add no ring to the modifiers");
 }
 
 static void fixed_counters(void)

@@ -10,6 +10,7 @@
 
 #define RING_PAGES	64
 #define RATE		"/sys/module/pmu_extra/parameters/max_sample_rate"
+#define CPU_TIME	"/sys/module/pmu_extra/parameters/cpu_time_max_percent"
 
 struct sampler {
 	int fd;
@@ -189,17 +190,36 @@ static void throttling(void)
 	check_equal(20, drain(&sampler), "and sampling resumes");
 }
 
+/* The percentage of the time that @percent leaves to a program under the shortest period. */
+static uint64_t left_by(const char *percent)
+{
+	struct sampler sampler;
+	uint64_t elapsed;
+
+	write_line(percent, CPU_TIME);
+	sampler = open_sampler(offcore_registers() == 1 ? "offcore/event=0x3c,period=32/" :
+							  "offcore/event=0x3c,period=1/");
+	elapsed = -now_ns();
+	/* 40 ms, left alone. */
+	spin(20000000);
+	elapsed += now_ns();
+	event_ioctl(sampler.fd, PERF_EVENT_IOC_DISABLE, 0);
+	check(drain(&sampler) > 60, "at %s %% of the CPU, throttling comes to an end", percent);
+	return 40000000ULL * 100 / elapsed;
+}
+
+/* This sets the limit that parallel CPUs lift, so it comes last. */
 static void shortest_period(void)
 {
-	struct sampler sampler = open_sampler(offcore_registers() == 1 ?
-					      "offcore/event=0x3c,period=32/" :
-					      "offcore/event=0x3c,period=1/");
-	uint64_t start = now_ms();
+	uint64_t most;
 
-	/* 10 ms, left alone. */
-	spin(5000000);
-	check_between(10, 20, now_ms() - start, "the shortest period leaves half the CPU");
-	check(drain(&sampler) > 400, "and samples again after throttling");
+	write_line("10000000", RATE);
+	/* The way into and out of an NMI comes on top of our share. */
+	most = left_by("5");
+	check_between(80, 95, most, "a small share leaves the program most of the CPU");
+	check_between(50, most - 10, left_by("25"), "the default leaves it half");
+	write_line("100000", RATE);
+	check(!write_line("101", CPU_TIME) && errno == EINVAL, "a share above the whole is refused");
 }
 
 static void group_read(void)
@@ -285,10 +305,10 @@ static const struct test_case cases[] = {
 	TIMED(frequency),
 	CASE(refresh),
 	TIMED(throttling),
-	TIMED(shortest_period),
 	CASE(group_read),
 	CASE(late_interrupts),
 	CASE(attached_bpf),
+	TIMED(shortest_period),
 };
 
 int main(int argc, char **argv)

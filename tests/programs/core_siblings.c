@@ -39,7 +39,9 @@ static void check_share(int fd, uint64_t step, uint64_t rounds, int least, const
 	struct reading reading = event_read(fd);
 	uint64_t scaled = percent_scaled(reading, rounds * step);
 
-	if (reading.count % step || scaled < 85 || scaled > 115)
+	if (!timed("a share of the time"))
+		check(reading.count && !(reading.count % step), "%s, counting its own alone", name);
+	else if (reading.count % step || scaled < 85 || scaled > 115)
 		check(false, "%s: count %lu scales to %lu %%", name, reading.count, scaled);
 	else
 		check_between(least, 100, percent_running(reading), "%s", name);
@@ -211,11 +213,11 @@ static void suspend(void)
 
 static const struct test_case cases[] = {
 	CASE(same_mask),
-	TIMED(turns),
+	CASE(turns),
 	TIMED(busy_tasks),
 	TIMED(turns_end),
-	TIMED(pinned_holder),
-	TIMED(leaks),
+	CASE(pinned_holder),
+	CASE(leaks),
 	CASE(hotplug),
 	CASE(suspend),
 };

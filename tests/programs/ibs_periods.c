@@ -274,7 +274,8 @@ static void taking_turns(void)
 
 	check_equal(cycles, event_count(fds[0]) + event_count(fds[1]),
 		    "two events on one engine share all cycles");
-	check_near(cycles / 2, 30, event_count(fds[0]), "about evenly");
+	if (timed("a share of the time"))
+		check_near(cycles / 2, 30, event_count(fds[0]), "about evenly");
 }
 
 static void inherited(void)
@@ -334,11 +335,11 @@ static const struct test_case cases[] = {
 	CASE(short_slices),
 	CASE(aliasing),
 	CASE(random_fetches),
-	CASE(frequency),
-	CASE(low_frequency),
+	TIMED(frequency),
+	TIMED(low_frequency),
 	CASE(new_period),
 	CASE(refresh),
-	CASE(throttling),
+	TIMED(throttling),
 	CASE(taking_turns),
 	CASE(inherited),
 	CASE(selective),

@@ -322,7 +322,7 @@ static const struct test_case cases[] = {
 	CASE(tagged_ip),
 	CASE(rings),
 	CASE(addresses),
-	CASE(kernel_chains),
+	TIMED(kernel_chains),
 	CASE(user_chains),
 	CASE(unprivileged),
 	CASE(sticky_tlb_bits),

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The register accesses of the hot paths, which are deterministic.
-# guest: machine=westmere,snb-ep tcg=icount
-# guest: machine=westmere,snb-ep kernel=6.1,7.3 tcg=icount boot=initcall_blacklist=init_hw_perf_events
+# guest: machine=westmere,snb-ep
+# guest: machine=westmere,snb-ep kernel=6.1,7.3 boot=initcall_blacklist=init_hw_perf_events
 
 . "$tests/core/lib.sh"
 

@@ -8,5 +8,5 @@
 drive
 core_counting
 core_sampling
-! timed "the log of throttling" || logged "throttling is logged" "samples too fast.*max_sample_rate"
+logged "throttling is logged" "samples too fast.*max_sample_rate"
 kernel_is 6.1 || logged "a BPF program that cannot run is logged" "cannot run an attached BPF"

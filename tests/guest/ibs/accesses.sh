@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Register accesses on the hot paths, and none at rest.
-# guest: machine=fam10h-c,zen4 tcg=icount boot=initcall_blacklist=amd_ibs_init
+# guest: machine=fam10h-c,zen4 boot=initcall_blacklist=amd_ibs_init
 
 . "$tests/ibs/lib.sh"
 

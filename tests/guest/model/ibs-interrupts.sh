@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2154
-# guest: machine=fam10h-c,zen4 kernel=7.3
+# guest: machine=fam10h-c,zen4 kernel=7.3 tcg=icount
 # Late, shared and foreign NMIs, free running, hotplug and suspend, under mainline's driver.
 
 # shellcheck source=tests/guest/model/lib.sh

@@ -10,11 +10,25 @@
 
 #include "check.h"
 
+/* In a case that goes by the clock, where that cannot be checked. */
+static bool muted;
+
+bool timed(const char *name)
+{
+	if (!getenv("PARALLEL_CPUS"))
+		return true;
+	printf("# not checked: %s: %s needs tcg=icount\n", program_invocation_short_name, name);
+	fflush(stdout);
+	return false;
+}
+
 bool check_between(uint64_t low, uint64_t high, uint64_t actual, const char *name, ...)
 {
 	bool passed = low <= actual && actual <= high;
 	va_list arguments;
 
+	if (muted)
+		return passed;
 	if (!passed)
 		printf("# expected %" PRIu64 " to %" PRIu64 ", got %" PRIu64 "\n",
 		       low, high, actual);
@@ -32,14 +46,9 @@ static void run_case(const struct test_case *test)
 	pid_t child;
 	int status;
 
-	if (test->timed && getenv("PARALLEL_CPUS")) {
-		printf("# not run: %s %s needs tcg=icount\n", program_invocation_short_name,
-		       test->name);
-		fflush(stdout);
-		return;
-	}
 	child = fork();
 	if (!child) {
+		muted = test->timed && !timed(test->name);
 		test->run();
 		exit(0);
 	}

@@ -16,6 +16,9 @@ __printf(4, 5) bool check_between(uint64_t low, uint64_t high, uint64_t actual,
 
 #define check(condition, ...)	check_equal(true, !!(condition), __VA_ARGS__)
 
+/* Can what goes by the clock be checked? Where CPUs run in parallel it is listed instead. */
+bool timed(const char *name);
+
 struct test_case {
 	const char *name;
 	void (*run)(void);
@@ -23,7 +26,7 @@ struct test_case {
 };
 
 #define CASE(function)	{ #function, function, false }
-/* One that goes by the clock, and so is left out, and listed, where CPUs run in parallel. */
+/* One that goes by the clock. Where that cannot be checked, it only has to run to its end. */
 #define TIMED(function)	{ #function, function, true }
 
 /* Run the cases that the command line names, or all; each in a process of its own. */
