@@ -43,7 +43,6 @@ static void commit(struct uncore_bank *bank)
 		pmux_uncore_start(ue, may_resume(ue));
 	list_splice_init(&bank->starting, &bank->started);
 	bank->commits++;
-	pmux_uncore_keep_polling(bank);
 
 	/* Events that are between two CPUs will want their counters back. */
 	if (READ_ONCE(bank->mover))
@@ -60,8 +59,9 @@ void pmux_uncore_catch_up(void *data)
 {
 	struct uncore_bank *bank = data;
 
-	guard(bank_irqsave)(bank);
-	commit(bank);
+	scoped_guard(bank_irqsave, bank)
+		commit(bank);
+	pmux_uncore_keep_polling(bank);
 }
 
 /* Take a scheduled event off the hardware until the next commit. */
@@ -82,7 +82,6 @@ void pmux_uncore_sleep(struct uncore_bank *bank)
 	lockdep_assert_held(&bank->lock);
 	list_for_each_entry_safe(ue, next, &bank->started, node)
 		start_again(ue);
-	pmux_uncore_keep_polling(bank);
 	for (i = 0; bank->unit->boxes >> i; i++)
 		pmux_uncore_put_back(&bank->boxes[i]);
 	bank->asleep = true;
@@ -149,18 +148,19 @@ static int uncore_add(struct perf_event *event, int flags)
 		return 0;
 
 	bank = ue->bank;
-	guard(bank)(bank);
-	if (unlikely(bank->turns.barred) && pmux_uncore_must_yield(ue))
-		return -EAGAIN;
-	if (pmux_uncore_take_seats(ue, counter_changed)) {
-		pmux_uncore_ask_for_turn(ue);
-		return -EAGAIN;
+	scoped_guard(bank, bank) {
+		if (unlikely(bank->turns.barred) && pmux_uncore_must_yield(ue))
+			return -EAGAIN;
+		if (pmux_uncore_take_seats(ue, counter_changed))
+			break;
+		ue->vouched = event->total_time_running;
+		ue->lost = bank->asleep && !READ_ONCE(pmux_uncore.suspended);
+		list_add_tail(&ue->node, &bank->starting);
+		WRITE_ONCE(bank->dirty_on, smp_processor_id());
+		return 0;
 	}
-	ue->vouched = event->total_time_running;
-	ue->lost = bank->asleep && !READ_ONCE(pmux_uncore.suspended);
-	list_add_tail(&ue->node, &bank->starting);
-	WRITE_ONCE(bank->dirty_on, smp_processor_id());
-	return 0;
+	pmux_uncore_ask_for_turn(ue);
+	return -EAGAIN;
 }
 
 static void uncore_del(struct perf_event *event, int flags)
@@ -226,8 +226,9 @@ static void uncore_enable(struct pmu *pmu)
 
 	if (READ_ONCE(bank->dirty_on) != smp_processor_id())
 		return;
-	guard(bank)(bank);
-	commit(bank);
+	scoped_guard(bank, bank)
+		commit(bank);
+	pmux_uncore_keep_polling(bank);
 }
 
 static struct uncore_event *new_event(struct perf_event *event,

@@ -134,6 +134,8 @@ struct uncore_bank {
 	/* The boxes in which an event has left a counter since the last commit. */
 	unsigned long vacated;
 
+	/* Guards the timer, and is taken before @lock. */
+	raw_spinlock_t poll_lock;
 	struct hrtimer poll;
 	/* -1 while it does not run. */
 	int poll_cpu;
@@ -242,8 +244,9 @@ struct uncore_machine {
 extern struct uncore_machine pmux_uncore;
 
 /*
- * A bank's lock is taken only through these. They count how many this CPU holds or
- * waits for, because a tracepoint that fires meanwhile can ask to read an event.
+ * A tracepoint can ask to read an event, under any lock. So a bank's lock is taken only
+ * through these, which count how many this CPU holds or waits for; and its holder takes
+ * no lock but PCI's, not even a timer's.
  */
 DECLARE_PER_CPU(unsigned int, pmux_uncore_locks);
 

@@ -196,28 +196,35 @@ static void start_poll(struct uncore_bank *bank)
 	hrtimer_start(&bank->poll, bank->unit->poll_ns, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+static void poll_now(struct uncore_bank *bank)
+{
+	struct uncore_event *ue;
+
+	scoped_guard(bank, bank) {
+		list_for_each_entry(ue, &bank->started, node)
+			pmux_uncore_collect(ue);
+	}
+	start_poll(bank);
+}
+
 static enum hrtimer_restart poll_counters(struct hrtimer *timer)
 {
 	struct uncore_bank *bank = container_of(timer, struct uncore_bank, poll);
-	struct uncore_event *ue;
 
-	guard(bank)(bank);
+	guard(raw_spinlock)(&bank->poll_lock);
 	/* Another CPU may have stopped the timer, or taken it over, while we waited. */
-	if (bank->poll_cpu < 0 || hrtimer_is_queued(timer))
-		return HRTIMER_NORESTART;
-
-	list_for_each_entry(ue, &bank->started, node)
-		pmux_uncore_collect(ue);
-	start_poll(bank);
+	if (bank->poll_cpu >= 0 && !hrtimer_is_queued(timer))
+		poll_now(bank);
 	return HRTIMER_NORESTART;
 }
 
-/* Run the timer while events are on the hardware, and on a CPU that is staying. */
+/*
+ * Run the timer while events are on the hardware, and on a CPU that is staying.
+ * After a commit or a sleep, without the bank's lock.
+ */
 void pmux_uncore_keep_polling(struct uncore_bank *bank)
 {
-	struct uncore_event *ue;
-
-	lockdep_assert_held(&bank->lock);
+	guard(raw_spinlock_irqsave)(&bank->poll_lock);
 	if (list_empty(&bank->started)) {
 		if (bank->poll_cpu >= 0)
 			hrtimer_try_to_cancel(&bank->poll);
@@ -225,9 +232,7 @@ void pmux_uncore_keep_polling(struct uncore_bank *bank)
 	} else if (bank->poll_cpu < 0) {
 		start_poll(bank);
 	} else if (unlikely(!cpumask_test_cpu(bank->poll_cpu, &pmux_uncore.cpus))) {
-		list_for_each_entry(ue, &bank->started, node)
-			pmux_uncore_collect(ue);
-		start_poll(bank);
+		poll_now(bank);
 	}
 }
 
@@ -239,6 +244,7 @@ void pmux_uncore_init_counting(struct uncore_bank *bank)
 	bank->unit->poll_ns = wrap_time(type->width, type->max_clock * type->max_step,
 					NSEC_PER_SEC) / 2;
 	bank->poll_cpu = -1;
+	raw_spin_lock_init(&bank->poll_lock);
 	hrtimer_setup(&bank->poll, poll_counters, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	init_irq_work(&bank->report, report_trouble);
 }

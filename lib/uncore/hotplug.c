@@ -17,9 +17,11 @@ static void sleep_bank(void *data)
 {
 	struct uncore_bank *bank = data;
 
-	guard(bank_irqsave)(bank);
-	if (!bank->asleep)
-		pmux_uncore_sleep(bank);
+	scoped_guard(bank_irqsave, bank) {
+		if (!bank->asleep)
+			pmux_uncore_sleep(bank);
+	}
+	pmux_uncore_keep_polling(bank);
 }
 
 static void survey_bank(void *data)

@@ -28,22 +28,23 @@ static bool holds_another_pmu(const struct pmux_counters *counters, const struct
 	return false;
 }
 
-/* From add(), for an event that has found no counter. */
+/* From add(), without the bank's lock, for an event that has found no counter. */
 void pmux_uncore_ask_for_turn(const struct uncore_event *ue)
 {
 	const struct uncore_unit *unit = uncore_unit_of(ue->event);
 	struct uncore_bank *bank = ue->bank;
 	int channel;
 
-	lockdep_assert_held(&bank->lock);
-	for_each_set_bit(channel, &unit->boxes, UNCORE_MAX_BOXES) {
-		if (!holds_another_pmu(&bank->seats[channel].counters, ue->event->pmu))
-			continue;
-		bank->turns.contested |= BIT(channel);
-		bank->turns.waiting |= side_of(unit);
+	scoped_guard(bank, bank) {
+		for_each_set_bit(channel, &unit->boxes, UNCORE_MAX_BOXES) {
+			if (!holds_another_pmu(&bank->seats[channel].counters, ue->event->pmu))
+				continue;
+			bank->turns.contested |= BIT(channel);
+			bank->turns.waiting |= side_of(unit);
+		}
 	}
 	/* With a delay this only starts a timer, which the scheduler's locks allow. */
-	if (bank->turns.waiting)
+	if (READ_ONCE(bank->turns.waiting))
 		queue_delayed_work(system_highpri_wq, &bank->turns.next, bank->turns.length);
 }
 

@@ -328,6 +328,8 @@ static void traced(void)
 
 		enable(leader);
 		dram_traffic(0, 400, 0);
+		/* This starts a timer from outside the driver. */
+		usleep(1000);
 		check_equal(400, event_count(member), "a group led by %s counts", points[i]);
 		disable(leader);
 		close(member);

@@ -14,7 +14,6 @@ fatal()
 	load
 }
 
-mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null
 drive
 uncore_trials wraps suspend traced
 case $MACHINE in
