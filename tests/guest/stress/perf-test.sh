@@ -20,10 +20,16 @@ verdicts()
 judge()
 {
 	verdicts 2>&1 | sed -nE 's/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\2 \1/p' >/tmp/verdicts
-	equal "$1: the cases that fail" "$2" "$(sed -n 's/^FAILED //p' /tmp/verdicts | xargs)"
+	equal "$1: the cases that fail" "$(echo "$untraceable $2" | xargs)" \
+		"$(sed -n 's/^FAILED //p' /tmp/verdicts | xargs)"
 	equal "$1: the cases that do not apply" "$skipped" "$(sed -n 's/^Skip //p' /tmp/verdicts | xargs)"
 	equal "$1: all $cases cases ran" "$cases" "$(wc -l </tmp/verdicts)"
 }
+
+# The debug kernel has no tracepoints for system calls, so these fail on it with any driver.
+untraceable=
+[ -d /sys/kernel/tracing/events/syscalls ] ||
+	untraceable="Test event parsing Read samples using the mmap interface"
 
 cases=27 skipped="Parsing of aliased events from sysfs"
 case $MACHINE in
