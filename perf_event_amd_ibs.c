@@ -461,9 +461,12 @@ static int __init add_handler(struct device *dev)
 static int __init add_pmu(struct device *dev, enum ibs_kind kind)
 {
 	struct ibs_engine *engine = &pmux_ibs.engines[kind];
-	struct pmu *pmu = pmux_task_pmu(dev, &ibs_pmus[kind]);
+	struct pmu *pmu;
 	int err;
 
+	pmu = pmux_task_pmu(dev, &ibs_pmus[kind]);
+	if (!pmu)
+		return -ENOMEM;
 	*pmu = (struct pmu){
 		.task_ctx_nr	= perf_hw_context,
 		.capabilities	= PMUX_CAP_PER_TASK,

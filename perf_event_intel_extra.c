@@ -250,6 +250,8 @@ static int add_driver(struct device *dev, const char *name, int type, struct pmu
 	int err;
 
 	pmux_core.driver = pmux_task_pmu(dev, &driver);
+	if (!pmux_core.driver)
+		return -ENOMEM;
 	err = pmux_core_siblings_init(dev) ?: pmux_core_ownership_init(dev) ?:
 	      pmux_core_debugfs_init(dev) ?: pmux_add_pmu(pmux_core.driver, name, type, sysfs);
 	if (!err)

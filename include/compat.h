@@ -173,16 +173,20 @@ static inline void pmux_sample_exact_ip(struct perf_sample_data *data,
 	regs->flags |= PERF_EFLAGS_EXACT;
 }
 
-/* perf_pmu_unregister() may free a PMU's multiplexing timers while they are queued. */
-void pmux_cancel_mux_timers(struct pmu *pmu);
+/* Before perf_pmu_unregister(): wait until perf has finished with @pmu. */
+void pmux_vacate_pmu(struct pmu *pmu);
+
+/* What to register in place of @pmu, which has per-task events; NULL without memory. */
+struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu);
+
+/* From event->destroy of such a PMU. */
+void pmux_outlive_task(struct perf_event *event);
 
 #ifdef PMUX_HAS_PMU_CONTEXT
 #define PMUX_CAP_PER_TASK	0
 
 static inline bool pmux_context_is_borrowed(const struct pmu *pmu) { return false; }
 static inline bool pmux_batch_is_borrowed(const struct pmu *pmu) { return false; }
-static inline struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu) { return pmu; }
-static inline void pmux_outlive_task(struct perf_event *event) { }
 static inline void pmux_compat_exit(void) { }
 #else
 /* All PMUs with per-task events share the context of the first, and must say so. */
@@ -202,11 +206,6 @@ static inline bool pmux_batch_is_borrowed(const struct pmu *pmu)
 	return pmux_context_is_borrowed(pmu) && !(task && task->pmu == pmu);
 }
 
-/* What to register in place of @pmu, which has per-task events. */
-struct pmu *pmux_task_pmu(struct device *dev, struct pmu *pmu);
-
-/* From event->destroy of any PMU with per-task events. */
-void pmux_outlive_task(struct perf_event *event);
 void pmux_compat_exit(void);
 #endif
 

@@ -27,4 +27,4 @@ pmux-features := \
 
 ccflags-y += $(pmux-features) -include $(src)/include/compat.h -idirafter $(src)/include/compat
 ccflags-y += $(addprefix -DCONFIG_PERF_EVENTS_EXTRA_,INTEL_CORE INTEL_UNCORE AMD_IBS)
-pmu_extra-y += lib/compat.o lib/overflow.o
+pmu_extra-y += lib/compat_syscore.o lib/compat_unload.o lib/overflow.o

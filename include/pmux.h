@@ -41,7 +41,8 @@ static inline bool pmux_is_loaded(void)
 
 int pmux_find_pmu_bus(void);
 
-/* The type of the PMU that is registered as @name, or -ENOENT. */
+/* The PMU that is registered as @name, or NULL; its type, or -ENOENT. */
+const struct pmu *pmux_find_pmu(const char *name);
 int pmux_pmu_type(const char *name);
 
 /* From a front's event_init(): return this, and the core opens @event on PMU @type. */

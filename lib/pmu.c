@@ -9,7 +9,7 @@ static typeof_member(struct device, bus) pmu_bus;
 
 static void remove_pmu(void *pmu)
 {
-	pmux_cancel_mux_timers(pmu);
+	pmux_vacate_pmu(pmu);
 	perf_pmu_unregister(pmu);
 }
 
@@ -75,16 +75,18 @@ int __init pmux_find_pmu_bus(void)
 	return 0;
 }
 
-int pmux_pmu_type(const char *name)
+const struct pmu *pmux_find_pmu(const char *name)
 {
 	struct device *dev = bus_find_device_by_name(pmu_bus, NULL, name);
-	const struct pmu *pmu;
-	int type;
+	const struct pmu *pmu = dev ? dev_get_drvdata(dev) : NULL;
 
-	if (!dev)
-		return -ENOENT;
-	pmu = dev_get_drvdata(dev);
-	type = pmu->type;
 	put_device(dev);
-	return type;
+	return pmu;
+}
+
+int pmux_pmu_type(const char *name)
+{
+	const struct pmu *pmu = pmux_find_pmu(name);
+
+	return pmu ? pmu->type : -ENOENT;
 }

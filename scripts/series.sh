@@ -12,7 +12,7 @@
 
 result=${1:-$out/series}
 home=arch/x86/events/extra
-out_of_tree='^(Kbuild|include/compat.*|include/overflow\.h|lib/(compat|overflow)\.c)$'
+out_of_tree='^(Kbuild|include/compat.*|include/overflow\.h|lib/(compat_.*|overflow)\.c)$'
 recipes=("$top"/series/[0-9]*)
 
 # field NAME RECIPE

@@ -40,7 +40,7 @@ statement S;
 
 // Nothing has to be worked round.
 @@
-identifier nothing =~ "^pmux_\(forget_held\|overflow_exit\|compat_exit\|outlive_task\|cancel_mux_timers\)$";
+identifier nothing =~ "^pmux_\(forget_held\|overflow_exit\|compat_exit\|outlive_task\|vacate_pmu\)$";
 @@
 -nothing(...);
 
@@ -70,10 +70,13 @@ statement S;
 )
 
 @@
-expression dev, pmu;
+expression dev, pmu, registered;
 @@
+ registered =
 -pmux_task_pmu(dev, pmu)
 +pmu
+ ;
+-if (!registered) return -ENOMEM;
 
 @@
 expression attr;

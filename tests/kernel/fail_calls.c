@@ -47,6 +47,7 @@ static struct fallible fallibles[] = {
 	FALLIBLE(devm_kvasprintf, 0),
 	FALLIBLE(devm_register_reboot_notifier, -ENOMEM),
 	FALLIBLE(devres_open_group, 0),
+	FALLIBLE(kmemdup_noprof, 0),
 	FALLIBLE(perf_event_create_kernel_counter, -ENOMEM),
 	FALLIBLE(perf_pmu_register, -ENOMEM),
 	FALLIBLE(register_module_notifier, -EEXIST),

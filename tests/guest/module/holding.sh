@@ -42,13 +42,36 @@ wait $!
 equal "and runs on unharmed" 0 $?
 [ ! -d /sys/module/pmu_extra ] || check "until it exits" unload
 
-# On 6.1 a software event that joins our group is in our context, and keeps it when all else ends.
-load_as "$mode"
+# leave_orphan TRY_OPEN_ARGUMENT...: for 5 s, a software event that was in a group with ours.
+leave_orphan()
+{
+	load_as "$mode"
+	try_open -x 'sleep 5 3>&- &' "$@" software/config=0/ >/dev/null || exit
+}
+
+# waits NAME TRY_OPEN_ARGUMENT...
+waits()
+{
+	local name="$1"
+
+	shift
+	leave_orphan "$@"
+	unload
+	logged "rmmod waits for what is left of $name group" 'unloading waits for a software event'
+}
+
+# On 6.1 the context is not ours, unless we are cpu.
+if ! kernel_is 6.1 || [ "$MACHINE" = westmere ]; then
+	waits "a CPU's" -C 1 "$(any_event)"
+fi
+[ "$MACHINE" = zen4 ] || waits "a socket's" -C 0 uncore/dram_read/
 sleep 1000 &
-try_open -p $! -x 'sleep 5 3>&- &' "$(any_event)" software/config=9/ >/dev/null || exit
+kernel_is 6.1 || waits "a task's" -p $! "$(any_event)"
+
+leave_orphan -p $! "$(any_event)"
 kill $!
 sleep 1
 unload
-check "a member of our group outlives its leader, its task and the module" pidof sleep
+check "what is left of an ended task's group outlives the module" pidof sleep
 sleep 5
 check_fails "and closes without harm" '^$' pidof sleep
