@@ -188,8 +188,8 @@ static void foreign(void)
 static const struct test_case cases[] = {
 	CASE(late),
 	CASE(after_stop),
-	CASE(wiped),
-	CASE(both_engines),
+	TIMED(wiped),
+	TIMED(both_engines),
 	CASE(interrupted),
 	CASE(hotplug),
 	CASE(switched_off),

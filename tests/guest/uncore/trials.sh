@@ -23,7 +23,8 @@ nehalem)
 	fatal zero_from_the_start
 	;;
 snb)
-	uncore_trials long_runs late_timer readers
+	uncore_trials long_runs readers
+	! timed "a stall of the whole machine" || uncore_trials late_timer
 	fatal bar_off
 	;;
 snb-ep)
