@@ -36,9 +36,10 @@ static bool has_orphans_on(struct pmu *pmu, int cpu)
 	return READ_ONCE(part->ctx) && atomic_read(&part->refcount) > BY_POINTER(pmu);
 }
 
+/* Under rcu_read_lock(). */
 static bool has_orphans_in(struct pmu *pmu, struct task_struct *task)
 {
-	struct perf_event_context *context = rcu_dereference(task->perf_event_ctxp);
+	struct perf_event_context *context = READ_ONCE(task->perf_event_ctxp);
 	struct perf_event_pmu_context *part;
 
 	/* An exiting task hides its context before it has finished with it. */

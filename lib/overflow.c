@@ -50,7 +50,8 @@ void pmux_new_window(u64 now)
 	bool limited = percent && percent < 100;
 
 	__this_cpu_write(pmux_throttle.window_end, now + pmux_window_length);
-	__this_cpu_write(pmux_throttle.allowance, limited ? pmux_window_length * percent / 100 : S64_MAX);
+	__this_cpu_write(pmux_throttle.allowance,
+			 limited ? pmux_window_length * percent / 100 : S64_MAX);
 }
 
 void pmux_hold(struct perf_event *event)

@@ -72,7 +72,8 @@ struct core_pmu {
 struct core_settings {
 	uint64_t offcore_per_thread, offcore_on_counter_2, reset_erratum, pmi_delay;
 	uint64_t firmware_counters, vmx;
-	uint64_t core_msrs_fault, core_msrs_zero, count_msrs_zero, extra_msrs_fault, extra_msrs_zero;
+	uint64_t core_msrs_fault, core_msrs_zero, count_msrs_zero;
+	uint64_t extra_msrs_fault, extra_msrs_zero;
 };
 
 extern const struct core_chip *core_chip;

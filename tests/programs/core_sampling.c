@@ -219,7 +219,7 @@ static void shortest_period(void)
 	check_between(80, 95, most, "a small share leaves the program most of the CPU");
 	check_between(50, most - 10, left_by("25"), "the default leaves it half");
 	write_line("100000", RATE);
-	check(!write_line("101", CPU_TIME) && errno == EINVAL, "a share above the whole is refused");
+	check(!write_line("101", CPU_TIME) && errno == EINVAL, "more than the whole is refused");
 }
 
 static void group_read(void)

@@ -65,6 +65,7 @@ static void wiped(void)
 	struct sampler fetch = sampler_open("ibs_fetch/period=0x1000/", 0);
 	uint64_t before = nmis();
 
+	model_set("ibs_cycles", 0);
 	set_until_exit("ibs_stop_race", 1);
 	for (int round = 0; round < 40; round++) {
 		set_until_exit("ibs_nmi_delay", round * round * 5);
@@ -73,6 +74,11 @@ static void wiped(void)
 	}
 	set_until_exit("ibs_stop_race", 0);
 	check(nmis() - before > 80, "stops leave NMIs without a tag");
+	if (has_current_count())
+		check_equal(model_get("ibs_cycles"), event_count(op.fd), "and no false count");
+	/* On parallel CPUs the loop can run on between a tag and its NMI, and go uncounted. */
+	if (!timed("the samples of a loop whose NMIs are late"))
+		return;
 	check_between(has_current_count() ? 39 : 30, has_current_count() ? 40 : 50,
 		      drain(&op, NULL).samples, "which bring no op sample");
 	check_between(39, 40, drain(&fetch, NULL).samples, "and no fetch sample");
@@ -142,7 +148,7 @@ static void switched_off(void)
 
 	msrs = open("/dev/cpu/0/msr", O_WRONLY);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
-		check(pwrite(msrs, &steps[i], 8, OP_CONTROL) == 8, "IbsOpCtl is set to %#lx", steps[i]);
+		check(pwrite(msrs, &steps[i], 8, OP_CONTROL) == 8, "stop, step %zu", i + 1);
 	event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 	check_equal(0, event_count(fd), "an engine that is found switched off has counted nothing");
 }
@@ -188,7 +194,7 @@ static void foreign(void)
 static const struct test_case cases[] = {
 	CASE(late),
 	CASE(after_stop),
-	TIMED(wiped),
+	CASE(wiped),
 	TIMED(both_engines),
 	CASE(interrupted),
 	CASE(hotplug),

@@ -16,20 +16,18 @@ verdicts()
 	LD_PRELOAD=/usr/local/bin/brief_workloads.so perf test "AMD IBS sample period"
 }
 
-# judge WHO FAILURES
+# judge WHO FAILING_CASE...
 judge()
 {
 	verdicts 2>&1 | sed -nE 's/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\2 \1/p' >/tmp/verdicts
-	equal "$1: the cases that fail" "$(echo "$untraceable $2" | xargs)" \
-		"$(sed -n 's/^FAILED //p' /tmp/verdicts | xargs)"
+	# The debug kernel has no tracepoints for system calls, so these fail with any driver.
+	[ -d /sys/kernel/tracing/events/syscalls ] ||
+		set -- "$@" "Test event parsing" "Read samples using the mmap interface"
+	equal "$1: the cases that fail" "$(shift; printf '%s\n' "$@" | sort)" \
+		"$(sed -n 's/^FAILED //p' /tmp/verdicts | sort)"
 	equal "$1: the cases that do not apply" "$skipped" "$(sed -n 's/^Skip //p' /tmp/verdicts | xargs)"
 	equal "$1: all $cases cases ran" "$cases" "$(wc -l </tmp/verdicts)"
 }
-
-# The debug kernel has no tracepoints for system calls, so these fail on it with any driver.
-untraceable=
-[ -d /sys/kernel/tracing/events/syscalls ] ||
-	untraceable="Test event parsing Read samples using the mmap interface"
 
 cases=27 skipped="Parsing of aliased events from sysfs"
 case $MACHINE in
@@ -37,15 +35,15 @@ zen4) skipped="$skipped Uncore event sorting Event groups" ;;
 *) skipped="$skipped AMD IBS via core pmu AMD IBS software filtering AMD IBS sample period" ;;
 esac
 
-[ "$(modes)" = stand-in ] || judge "the kernel's drivers" ""
+[ "$(modes)" = stand-in ] || judge "the kernel's drivers"
 for mode in $(modes); do
 	# A sample after throttling has a longer period, which one case takes for a fault.
 	load_as "$mode" max_sample_rate=10000000 cpu_time_max_percent=0
 	if [ "$MACHINE $mode" = "zen4 stand-in" ]; then
 		# Documentation/reliability.rst says why these cannot pass.
-		judge "$mode" "AMD IBS via core pmu AMD IBS software filtering"
+		judge "$mode" "AMD IBS via core pmu" "AMD IBS software filtering"
 	else
-		judge "$mode" ""
+		judge "$mode"
 	fi
 	unload
 done
