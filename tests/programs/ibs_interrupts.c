@@ -77,8 +77,13 @@ static void wiped(void)
 	if (has_current_count())
 		check_equal(model_get("ibs_cycles"), event_count(op.fd), "and no false count");
 	/* On parallel CPUs the loop can run on between a tag and its NMI, and go uncounted. */
-	if (!timed("the samples of a loop whose NMIs are late"))
+	if (!timed("the samples of a loop whose NMIs are late")) {
+		uint64_t periods = event_count(op.fd) / PERIOD;
+
+		check_between(periods - 1, periods + 1, drain(&op, NULL).samples,
+			      "and a sample for each period that was counted");
 		return;
+	}
 	check_between(has_current_count() ? 39 : 30, has_current_count() ? 40 : 50,
 		      drain(&op, NULL).samples, "which bring no op sample");
 	check_between(39, 40, drain(&fetch, NULL).samples, "and no fetch sample");
