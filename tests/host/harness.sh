@@ -26,18 +26,17 @@ ends "an unknown kernel is named" 2 "no kernel '5.4'; choose one of: 6.1 6.12 7.
 equal "make shell passes CMD as it is, and takes any case" '7.3 $(id) "a"' \
 	"$(make -s shell MACHINE=Unsupported CMD='echo $(uname -r | cut -c-3) \$\(id\) \"a\"' 2>/dev/null)"
 
-# The last line of a guest's log has the time that all before it has taken.
+# Its tallies depend on how the actors' steps interleave.
 random_run()
 {
 	scripts/guest.sh machine=westmere "log=$scratch/console" -- \
 		'MACHINE=westmere; . /tests/lib.sh; . /tests/stress/lib.sh
-		 suspend_machine; random_use takeover 5 3000' 2>/dev/null
-	tail -n 1 "$scratch/console"
+		 suspend_machine; random_use takeover 5 3000; cat /proc/uptime' 2>/dev/null
 }
 
 first=$(random_run)
 matches "a seeded run reports what it did" '^# 3000 operations' "$first"
-equal "and does just the same again, to the microsecond" "$first" "$(random_run)"
+equal "and does just the same again, in the same time" "$first" "$(random_run)"
 
 ktap()
 {

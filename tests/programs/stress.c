@@ -119,10 +119,12 @@ static void suspend(void)
 
 static void disturb(void)
 {
+	static unsigned int disturbances;
 	int cpu = 1 + below(setup.cpus - 1);
 	int uncore_cpu = world->uncore_cpu[setup.socket_of[cpu]];
 
-	if (this_round.number % 40 == 2)
+	/* The second disturbance, and then one in forty. */
+	if (disturbances++ % 40 == 1)
 		suspend();
 	else
 		toggle_cpu(uncore_cpu && one_in(3) ? uncore_cpu : cpu);
