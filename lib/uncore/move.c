@@ -43,11 +43,16 @@ static bool is_pinned(struct uncore_event *ue, int cpu)
 	       READ_ONCE(event->group_leader)->attr.pinned;
 }
 
+static bool is_on(const struct perf_event *event, int cpu)
+{
+	return READ_ONCE(event->cpu) == cpu && READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT;
+}
+
 static bool note_state(struct uncore_event *ue, int cpu)
 {
 	struct perf_event *event = ue->event;
 
-	if (READ_ONCE(event->cpu) != cpu || !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+	if (!is_on(event, cpu))
 		return false;
 	ue->kept_state = READ_ONCE(event->state);
 	/* A leader may be a software event, which is on no list of ours. */
@@ -55,12 +60,13 @@ static bool note_state(struct uncore_event *ue, int cpu)
 	return true;
 }
 
+/* Once, on arrival. Several may keep one leader's state, and a user may enable it right after. */
 static void restore(struct perf_event *event, s8 *kept, int cpu)
 {
-	if (*kept >= PERF_EVENT_STATE_INACTIVE || READ_ONCE(event->cpu) != cpu ||
-	    READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE)
+	if (*kept >= PERF_EVENT_STATE_INACTIVE || !is_on(event, cpu))
 		return;
-	WRITE_ONCE(event->state, *kept);
+	if (READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE)
+		WRITE_ONCE(event->state, *kept);
 	*kept = PERF_EVENT_STATE_INACTIVE;
 }
 

@@ -262,7 +262,8 @@ static void toggling(void)
 		usleep(200 + rounds % 7 * 300);
 		wrong += event_count(fd) - before != rounds % 2U;
 	}
-	check(rounds > 10 && !wrong, "enabling and disabling while the event moves");
+	check(rounds > 10, "the event is enabled and disabled many times while it moves");
+	check_equal(0, wrong, "and none of that is undone");
 }
 
 static void departure(void)
