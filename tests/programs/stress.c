@@ -273,6 +273,8 @@ int main(int argc, char **argv)
 		     -1, 0);
 	if (world == MAP_FAILED)
 		err(1, "no memory");
+	/* Linux warns if the machine's only software event opens just as a CPU comes on line. */
+	event_open("software/config=9/", 0, -1, -1);
 	prepare_kinds();
 	find_cpus();
 	report(argv[2], play(number(argv[4])));
