@@ -18,6 +18,12 @@
 
 static bool tasks_were_measured;
 
+/* An exiting task hides its context before it has finished with it. */
+static bool may_hide_context(const struct task_struct *task)
+{
+	return (task->flags & PF_EXITING) && !READ_ONCE(task->exit_state);
+}
+
 #ifdef PMUX_HAS_PMU_CONTEXT
 /* Newer kernels keep a pointer per CPU, and a reference; older ones the context itself. */
 #define BY_POINTER(pmu)	(sizeof(*(pmu)->cpu_pmu_context) == sizeof(void *))
@@ -42,9 +48,8 @@ static bool has_orphans_in(struct pmu *pmu, struct task_struct *task)
 	struct perf_event_context *context = READ_ONCE(task->perf_event_ctxp);
 	struct perf_event_pmu_context *part;
 
-	/* An exiting task hides its context before it has finished with it. */
 	if (!context)
-		return (task->flags & PF_EXITING) && !READ_ONCE(task->exit_state);
+		return may_hide_context(task);
 
 	guard(raw_spinlock_irq)(&context->lock);
 	list_for_each_entry(part, &context->pmu_ctx_list, pmu_ctx_entry) {
@@ -94,8 +99,7 @@ static bool tasks_point_at_us(void)
 	for_each_process_thread(process, thread) {
 		context = READ_ONCE(thread->perf_event_ctxp[perf_hw_context]);
 		found |= context && READ_ONCE(context->pmu)->module == THIS_MODULE;
-		/* An exiting task hides its context before it has finished with it. */
-		found |= (thread->flags & PF_EXITING) && !READ_ONCE(thread->exit_state);
+		found |= may_hide_context(thread);
 	}
 	rcu_read_unlock();
 	return found;

@@ -24,7 +24,7 @@ if [ "$MACHINE" = snb-ep ]; then
 	check "which has gone" test ! -d /sys/module/pmu_extra
 fi
 
-mode=$(modes | sed 's/.* //')
+mode=$(driving_mode)
 load_as "$mode"
 holds "a CPU's event" -C 0 "$(any_event)"
 holds "a task's event" "$(any_event)"

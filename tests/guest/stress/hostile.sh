@@ -7,7 +7,7 @@
 
 . "$tests/stress/lib.sh"
 
-mode=$(modes | sed 's/.* //')
+mode=$(driving_mode)
 load_as "$mode" cpu_time_max_percent=25
 if [ "$MACHINE" = zen4 ]; then
 	simctl set ibs_free_running 1

@@ -13,6 +13,12 @@ modes()
 	fi
 }
 
+# Print the one of them in which we drive, if there is one.
+driving_mode()
+{
+	modes | sed 's/.* //'
+}
+
 # prepare MODE: make way for the module.
 prepare()
 {
